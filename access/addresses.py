@@ -1,6 +1,7 @@
 """Where a request comes from, for limits on signing in and joining."""
 
 from ipaddress import IPv6Address, IPv6Network, ip_address
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -27,3 +28,8 @@ def _parsed(hop: str) -> str | None:
     if isinstance(address, IPv6Address):
         return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False).network_address)
     return str(address)
+
+
+def site_is_local() -> bool:
+    """Whether the links that Hatan prints work only on this machine."""
+    return urlsplit(settings.SITE_URL).hostname in settings.LOOPBACK

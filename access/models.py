@@ -1,9 +1,31 @@
-from django.contrib.auth.models import User
+"""Roles and API tokens. Any staff account may read, researchers may change things, and admins manage accounts."""
+
+import hashlib
+
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.utils import timezone
 
-from access.roles import can_change
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
+
+RESEARCHERS = "Researchers"
+
+
+class Role(models.TextChoices):
+    READER = "reader"
+    RESEARCHER = "researcher"
+    ADMIN = "admin"
+
+
+def role_of(user: User) -> Role:
+    """An admin is Django's superuser, so `createsuperuser` makes one."""
+    if user.is_superuser:
+        return Role.ADMIN
+    return Role.RESEARCHER if any(group.name == RESEARCHERS for group in user.groups.all()) else Role.READER
+
+
+def can_change(user: User | AnonymousUser) -> bool:
+    return isinstance(user, User) and user.is_active and user.is_staff and role_of(user) != Role.READER
 
 
 class Token(models.Model):
@@ -28,3 +50,8 @@ class Token(models.Model):
     def can_change(self) -> bool:
         """Follows its owner's role as it is now."""
         return not self.is_read_only and can_change(self.user)
+
+
+def digest_of(secret: str) -> str:
+    """A fast hash is enough for a secret that is long and random."""
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -7,7 +7,8 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
-from access.rest import Input, ResearchersOnly
+from access.policy import ResearchersOnly
+from access.serializers import Input
 
 
 class ErrorSerializer(serializers.Serializer):

@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from access.roles import can_change
+from access.models import can_change
 from core.errors import NotFound, Refusal
 
 View = Callable[..., HttpResponseBase]

@@ -3,7 +3,6 @@
 from functools import wraps
 from typing import Any, cast
 
-from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth import update_session_auth_hash
@@ -14,23 +13,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from access import accounts
-from access.models import Token
+from access import actions, queries
+from access.actions import create_token, revoke_token
+from access.forms import AccountForm, TokenForm
+from access.models import Role, Token, can_change, role_of
 from access.pages import View, render_page, researcher_page
-from access.roles import Role, can_change, role_of
-from access.tokens import create_token, revoke_token
 from core.errors import Refusal
-from core.names import NAME_LENGTH
-
-
-class AccountForm(forms.Form):
-    name = forms.CharField(max_length=150, widget=forms.TextInput({"autocomplete": "off"}))
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.RESEARCHER)
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=NAME_LENGTH, help_text="What it is for, such as “analysis notebook”.")
-    read_only = forms.BooleanField(required=False, label="Read-only: it has a reader's rights")
 
 
 def _admins_only(view: View) -> View:
@@ -48,7 +36,7 @@ def account_list(request: HttpRequest) -> HttpResponse:
     form = AccountForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            account, password = accounts.add_account(**form.cleaned_data)
+            account, password = actions.add_account(**form.cleaned_data)
         except Refusal as refusal:
             form.add_error("name", str(refusal))
         else:
@@ -62,15 +50,15 @@ def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
     account = get_object_or_404(User, pk=user_id)
     match request.POST.get("action"):
         case "reset":
-            password = accounts.reset_password(account)
+            password = actions.reset_password(account)
             if account == request.user:
                 update_session_auth_hash(request, account)
             return _accounts_page(request, AccountForm(), account=account, secret=password)
         case "role":
-            accounts.set_role(account, request.POST.get("role", ""))
+            actions.set_role(account, request.POST.get("role", ""))
             messages.success(request, f"The role of {account} is now {role_of(account)}.")
         case "activate" | "deactivate" as action:
-            accounts.set_active(account, action == "activate")
+            actions.set_active(account, action == "activate")
             messages.success(request, f"{account} is {action}d.")
         case _:
             raise Refusal("Choose what to do with the account.")
@@ -78,7 +66,7 @@ def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
 
 
 def _accounts_page(request: HttpRequest, form: AccountForm, **shown_once: Any) -> HttpResponse:
-    rows = [(account, role_of(account)) for account in accounts.accounts()]
+    rows = [(account, role_of(account)) for account in queries.accounts()]
     context = {"rows": rows, "roles": Role.choices, "form": form, **shown_once}
     return render_page(request, "access/accounts.html", "Accounts", context, 400 if form.errors else 200)
 

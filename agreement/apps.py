@@ -15,12 +15,12 @@ class AgreementConfig(AppConfig):
 
 
 def report_on_closed_round(round: Any, **signal: Any) -> None:
-    from agreement.storing import queue_report
+    from agreement.actions.reports import queue_report
 
     queue_report(round)
 
 
 def keep_reports_fresh(**signal: Any) -> None:
-    from agreement.storing import refresh_reports
+    from agreement.actions.reports import refresh_reports
 
     refresh_reports()

@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from agreement.advice import caveat
 from agreement.analysis.categories import main_categories
-from agreement.reading import Reading
+from agreement.report import Reading
 from agreement.stats.confusion import pairs_in_cell
 from agreement.stats.ratings import merged_members
 from agreement.wording import Json

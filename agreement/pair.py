@@ -4,7 +4,7 @@ import numpy as np
 
 from agreement.advice import caveat
 from agreement.analysis.figures import defined
-from agreement.reading import Reading
+from agreement.report import Reading
 from agreement.stats.coefficients import ratio
 from agreement.stats.pairs import kappa_and_error
 from agreement.wording import Json

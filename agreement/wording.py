@@ -2,8 +2,9 @@
 
 from typing import Any
 
-Json = dict[str, Any]
+from core.tables import UNDEFINED
 
+Json = dict[str, Any]
 NAMES = {
     "agreement_rate": "Agreement rate",
     "cohen_kappa": "Cohen's κ",
@@ -12,7 +13,6 @@ NAMES = {
     "krippendorff_alpha_ordinal": "Ordinal α",
     "gwet_ac1": "Gwet's AC1",
 }
-UNDEFINED = "undefined"
 
 
 def figures_of(report: Json) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from annotation.caller import Caller
+from annotation.sql.callers import Caller
 from core.errors import Refusal
 from taxonomy.answers import stored_label, stored_path
 from taxonomy.models import published_scheme

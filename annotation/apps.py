@@ -16,9 +16,8 @@ class AnnotationConfig(AppConfig):
 
 def tidy_rounds(**signal: Any) -> None:
     """Finishes what a process that died left undone."""
-    from annotation.building import discard_round
+    from annotation.actions.rounds import close_if_full, discard_round
     from annotation.models import Round
-    from annotation.rounds import close_if_full
 
     for round_id in Round.objects.filter(state=Round.State.OPEN).values_list("pk", flat=True):
         close_if_full(round_id)

@@ -6,16 +6,16 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
-from annotation import exclusion
+from annotation.actions import exclusions
 from annotation.models import Round
-from annotation.quality.standings import dialogues_done_in, flagged_in, standings_in
+from annotation.sql.standings import dialogues_done_in, flagged_in, standings_in
 from crowd.models import Participant, Posting
 from crowd.work import Standing, Work
 
 
 class RoundWork(Work):
     kind = Posting.Kind.ROUND
-    frame = "pages/round_base.html"
+    frame = "studio/round_base.html"
 
     def __init__(self, round: Round) -> None:
         super().__init__(round.posting, round.name)
@@ -43,7 +43,7 @@ class RoundWork(Work):
 
     @property
     def preview_url(self) -> str:
-        return reverse("work:preview", args=[self.round.pk])
+        return reverse("annotation:preview", args=[self.round.pk])
 
     def cautions(self) -> list[str]:
         is_unlimited = not (self.round.dialogues_per_worker or self.round.fixed_panel)
@@ -68,10 +68,10 @@ class RoundWork(Work):
         return dialogues_done_in(self.round, participant_ids)
 
     def exclude(self, participant: Participant, reason: str, *, reopen: bool) -> None:
-        exclusion.exclude(participant, reason, reopen=reopen)
+        exclusions.exclude(participant, reason, reopen=reopen)
 
     def reinstate(self, participant: Participant) -> None:
-        exclusion.reinstate(participant)
+        exclusions.reinstate(participant)
 
     def erase(self, participant: Participant) -> None:
         participant.judgements.update(comment="", extra=None)

@@ -3,7 +3,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from core.errors import NotFound
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
 from corpus.models import Batch, Corpus, Dialogue, Turn
 from crowd.models import Participant, Posting
 from taxonomy.models import Version

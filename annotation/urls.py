@@ -1,10 +1,22 @@
 from django.urls import path
 
-from annotation import api
+from annotation import api, worker_api
+from annotation.views import exercises, worker
 
 app_name = "annotation"
 urlpatterns = [
-    path("api/v1/work/assignments/<int:assignment_id>/", api.submit, name="submit"),
-    path("api/v1/work/next/", api.next_assignment, name="next"),
-    path("api/v1/work/assignments/<int:assignment_id>/skip/", api.skip, name="skip"),
+    path("api/v1/work/assignments/<int:assignment_id>/", worker_api.submit, name="submit"),
+    path("api/v1/work/next/", worker_api.next_assignment, name="next"),
+    path("api/v1/work/assignments/<int:assignment_id>/skip/", worker_api.skip, name="skip"),
+    path("w/<str:code>/", worker.enter, name="enter"),
+    path("admin/rounds/<int:round_id>/preview/", worker.preview, name="preview"),
+    path("admin/taxonomies/versions/<int:version_id>/try/", worker.try_version, name="try_version"),
+    path("admin/rounds/<int:round_id>/quality/", exercises.overview, name="exercises"),
+    path("admin/rounds/<int:round_id>/quality/add/", exercises.pick, name="pick"),
+    path("admin/rounds/<int:round_id>/quality/dialogues/<int:dialogue_id>/", exercises.edit, name="exercise"),
+    path("api/v1/rounds/<str:name>/quality/", api.Quality.as_view(), name="api_quality"),
+    path("api/v1/rounds/<str:name>/exercises/", api.Exercises.as_view(), name="api_exercises"),
+    path("api/v1/rounds/<str:name>/exercises/<int:exercise_id>/", api.OneExercise.as_view(), name="api_exercise"),
+    path("api/v1/rounds/<str:name>/exercises/suggested/", api.Suggestions.as_view(), name="api_suggestions"),
+    path("api/v1/rounds/<str:name>/judgements/", api.Judgements.as_view(), name="api_judgements"),
 ]

@@ -11,12 +11,12 @@ import aiohttp
 from benchmarks.generated import USUAL_DIALOGUES
 from benchmarks.harness import STUDY, Bench
 from benchmarks.load import Load, label_for
-from tests.collection.standin import StandIn
+from tests.chat.standin import StandIn
 
 CHATS, SYSTEM_SECONDS = 50, 5
 SPELLS, SPELL_SECONDS = 3, 8  # quiet and busy spells take turns, so that drift falls on both alike
 _FILL = """
-from collection import places
+from collection.actions import places
 from collection.models import Chat, Collection
 from crowd.models import Participant, Worker
 from django.db import transaction

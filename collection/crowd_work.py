@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
-from collection import exclusion
+from collection.actions import workers
 from collection.models import Chat, Collection
 from crowd.models import Participant, Posting
 from crowd.work import Standing, Work
@@ -59,10 +59,10 @@ class CollectionWork(Work):
         }
 
     def exclude(self, participant: Participant, reason: str, *, reopen: bool) -> None:
-        exclusion.exclude(participant, reason, reopen=reopen)
+        workers.exclude(participant, reason, reopen=reopen)
 
     def reinstate(self, participant: Participant) -> None:
-        exclusion.reinstate(participant)
+        workers.reinstate(participant)
 
     def erase(self, participant: Participant) -> None:
-        exclusion.erase(participant)
+        workers.erase(participant)

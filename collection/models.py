@@ -1,85 +1,19 @@
 from datetime import timedelta
-from typing import Any
 
-from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Case, F, Q, Value, When
 from django.urls import reverse
 from django.utils import timezone
 
-from collection.validators import KEY_PREFIX, validate_endpoint, validate_key_variable, validate_parameters
-from core.errors import NotFound
-from core.names import NAME_LENGTH
+from chat.models import Named, System, between
+from core.fields import NAME_LENGTH
 from corpus.models import Corpus, Dialogue, Turn
 from crowd.models import Participant, Posting
 
 IDLE_LIMIT = timedelta(minutes=30)
+RULES = ("dialogues_per_system", "exchanges", "dialogues_per_worker", "message_length", "call_limit")
 FAILURES_TO_PAUSE = 3
 SPARE_CALLS = 3  # the default cap, as a multiple of the calls that a faultless collection makes
-
-
-def _between(least: int, most: int) -> list[Any]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
-
-
-class Named(models.Manager):
-    def named(self, name: str) -> Any:
-        if found := self.filter(name=name).first():
-            return found
-        raise NotFound(f"There is no {self.model._meta.verbose_name} named {name!r}.")
-
-
-class System(models.Model):
-    """A chat system behind an OpenAI-compatible endpoint."""
-
-    name = models.CharField(
-        max_length=NAME_LENGTH, unique=True, help_text="The subset of its dialogues. Workers never see it."
-    )
-    url = models.CharField(
-        "endpoint",
-        max_length=500,
-        validators=[validate_endpoint],
-        help_text="The address before /chat/completions, such as https://api.openai.com/v1.",
-    )
-    model = models.CharField(max_length=200, help_text="As the endpoint names it.")
-    key_variable = models.CharField(
-        max_length=100,
-        blank=True,
-        validators=[validate_key_variable],
-        help_text=f"The environment variable that holds the key, such as {KEY_PREFIX}OPENAI. Empty for no key.",
-    )
-    prompt = models.TextField("system prompt", blank=True, validators=[MaxLengthValidator(100_000)])
-    openings = models.TextField(
-        "opening lines",
-        blank=True,
-        validators=[MaxLengthValidator(100_000)],
-        help_text="One per line, used in turn. With none, the worker speaks first.",
-    )
-    parameters = models.JSONField(
-        default=dict,
-        blank=True,
-        validators=[validate_parameters],
-        help_text='Added to each request, such as {"temperature": 0.7, "max_tokens": 200}.',
-    )
-    timeout = models.PositiveIntegerField(
-        "time-out", default=30, validators=_between(1, 300), help_text="Seconds to wait for one reply."
-    )
-
-    objects = Named()
-
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("collection:system", args=[self.pk])
-
-    def opening(self, number: int) -> list[dict[str, str]]:
-        """The turns that its chat of this number starts with: one, or none."""
-        lines = [line.strip() for line in self.openings.splitlines() if line.strip()]
-        return [{"speaker": Turn.Speaker.SYSTEM.value, "text": lines[number % len(lines)]}] if lines else []
 
 
 class Collection(models.Model):
@@ -95,18 +29,18 @@ class Collection(models.Model):
     posting = models.OneToOneField(Posting, models.PROTECT, related_name="collection")
     corpus = models.OneToOneField(Corpus, models.PROTECT, related_name="collection")
     systems = models.ManyToManyField(System, through="Share", related_name="collections")
-    dialogues_per_system = models.PositiveIntegerField(default=100, validators=_between(1, 100_000))
+    dialogues_per_system = models.PositiveIntegerField(default=100, validators=between(1, 100_000))
     exchanges = models.PositiveIntegerField(
-        default=10, validators=_between(1, 100), help_text="The worker's messages in one dialogue, each with its reply."
+        default=10, validators=between(1, 100), help_text="The worker's messages in one dialogue, each with its reply."
     )
-    dialogues_per_worker = models.PositiveIntegerField(default=3, validators=_between(1, 1000))
+    dialogues_per_worker = models.PositiveIntegerField(default=3, validators=between(1, 1000))
     message_length = models.PositiveIntegerField(
-        default=500, validators=_between(10, 5000), help_text="The most characters in a worker's message."
+        default=500, validators=between(10, 5000), help_text="The most characters in a worker's message."
     )
     call_limit = models.PositiveIntegerField(
         null=True,
         blank=True,
-        validators=_between(1, 10**9),
+        validators=between(1, 10**9),
         help_text=f"The most calls to all systems, retries included. Empty for {SPARE_CALLS} times those needed.",
     )
     calls = models.PositiveIntegerField(default=0)
@@ -114,7 +48,7 @@ class Collection(models.Model):
     closed_when_full = models.BooleanField(default=False)
 
     objects = Named()
-    system_count: int  # set by `places.hold_chat`
+    system_count: int  # set by `sql.hold_chat`
 
     class Meta:
         ordering = ["-id"]

@@ -1,24 +1,14 @@
-"""The shapes of the REST API's systems, collections and chats."""
+"""The shapes of the REST API's collections and chats."""
 
 from typing import Any
 
 from django.conf import settings
 from rest_framework import serializers
 
-from access.rest import Input
-from collection.describing import chat_details
-from collection.models import Chat, Collection, System
-from collection.planning import RULES
-from collection.systems import SYSTEM_FIELDS
+from access.serializers import Input
+from collection.models import RULES, Chat, Collection
+from collection.queries import chat_details
 from corpus.models import Turn
-
-
-class ChatSystem(Input, serializers.ModelSerializer):
-    name = serializers.CharField(help_text="The subset of its dialogues. Workers never see it.")
-
-    class Meta:
-        model = System
-        fields = SYSTEM_FIELDS
 
 
 class CollectionChange(Input, serializers.ModelSerializer):

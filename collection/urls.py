@@ -1,6 +1,6 @@
 from django.urls import path
 
-from collection import rest, views, worker_api
+from collection import api, views, worker_api
 
 app_name = "collection"
 urlpatterns = [
@@ -16,15 +16,9 @@ urlpatterns = [
     path("admin/collections/<int:collection_id>/open/", views.open_collection, name="open"),
     path("admin/collections/<int:collection_id>/close/", views.close_collection, name="close"),
     path("admin/collections/<int:collection_id>/delete/", views.delete_collection, name="delete"),
-    path("admin/collections/systems/new/", views.edit_system, name="new_system"),
-    path("admin/collections/systems/<int:system_id>/", views.edit_system, name="system"),
-    path("admin/collections/systems/<int:system_id>/delete/", views.delete_system, name="delete_system"),
-    path("api/v1/systems/", rest.Systems.as_view(), name="api_systems"),
-    path("api/v1/systems/<str:name>/", rest.OneSystem.as_view(), name="api_system"),
-    path("api/v1/systems/<str:name>/test/", rest.SystemTest.as_view(), name="api_system_test"),
-    path("api/v1/collections/", rest.Collections.as_view(), name="api_collections"),
-    path("api/v1/collections/<str:name>/", rest.OneCollection.as_view(), name="api_collection"),
-    path("api/v1/collections/<str:name>/open/", rest.Opening.as_view(), name="api_open"),
-    path("api/v1/collections/<str:name>/close/", rest.Closing.as_view(), name="api_close"),
-    path("api/v1/collections/<str:name>/chats/", rest.Chats.as_view(), name="api_chats"),
+    path("api/v1/collections/", api.Collections.as_view(), name="api_collections"),
+    path("api/v1/collections/<str:name>/", api.OneCollection.as_view(), name="api_collection"),
+    path("api/v1/collections/<str:name>/open/", api.Opening.as_view(), name="api_open"),
+    path("api/v1/collections/<str:name>/close/", api.Closing.as_view(), name="api_close"),
+    path("api/v1/collections/<str:name>/chats/", api.Chats.as_view(), name="api_chats"),
 ]

@@ -1,23 +1,20 @@
-"""The admin pages of systems and collections."""
-
-from collections.abc import Callable
-from typing import Any
+"""The admin pages of collections."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Subquery
-from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from access.models import can_change
 from access.pages import admin_page, render_page, researcher_page
-from access.roles import can_change
-from collection import planning, systems
-from collection.describing import chats_in, collection_details
-from collection.forms import CollectionForm, SystemForm
-from collection.models import Chat, Collection, System
-from core.errors import Refusal
+from chat.models import System
+from chat.views import saved
+from collection.actions import collections
+from collection.forms import CollectionForm
+from collection.models import Chat, Collection
+from collection.queries import chats_in, collection_details
 
 _CHATS_PER_PAGE = 25
 
@@ -57,7 +54,7 @@ def chats(request: HttpRequest, collection_id: int) -> HttpResponse:
 @researcher_page
 def new_collection(request: HttpRequest) -> HttpResponse:
     form = CollectionForm(request.POST if request.method == "POST" else None)
-    return _saved(form, planning.create_collection) or render_page(
+    return saved(form, collections.create_collection) or render_page(
         request, "collection/new.html", "New collection", {"form": form}, status=400 if form.errors else 200
     )
 
@@ -67,7 +64,7 @@ def edit_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     collection = get_object_or_404(Collection, pk=collection_id)
     form = CollectionForm(request.POST if request.method == "POST" else None, instance=collection)
     context = {"form": form, "collection": collection, "tab": "settings"}
-    return _saved(form, lambda **changes: planning.change_collection(collection, **changes)) or render_page(
+    return saved(form, lambda **changes: collections.change_collection(collection, **changes)) or render_page(
         request, "collection/settings.html", collection.name, context, status=400 if form.errors else 200
     )
 
@@ -75,56 +72,19 @@ def edit_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
 @admin_page
 @require_POST
 def open_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
-    return redirect(planning.open_collection(get_object_or_404(Collection, pk=collection_id)))
+    return redirect(collections.open_collection(get_object_or_404(Collection, pk=collection_id)))
 
 
 @admin_page
 @require_POST
 def close_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
-    return redirect(planning.close_collection(get_object_or_404(Collection, pk=collection_id)))
+    return redirect(collections.close_collection(get_object_or_404(Collection, pk=collection_id)))
 
 
 @admin_page
 @require_POST
 def delete_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     collection = get_object_or_404(Collection, pk=collection_id)
-    planning.delete_collection(collection)
+    collections.delete_collection(collection)
     messages.success(request, f"{collection} is deleted.")
     return redirect("collection:list")
-
-
-@researcher_page
-def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpResponse:
-    """Saving also tests the connection."""
-    system = System() if system_id is None else get_object_or_404(System, pk=system_id)
-    title = system.name or "New system"
-    form = SystemForm(request.POST if request.method == "POST" else None, instance=system)
-
-    def save(**changes: Any) -> System:
-        systems.start_test(systems.save_system(system, **changes))
-        return system
-
-    context = {"form": form, "system": system, "job": systems.latest_test(system)}
-    return _saved(form, save) or render_page(
-        request, "collection/system.html", title, context, status=400 if form.errors else 200
-    )
-
-
-@admin_page
-@require_POST
-def delete_system(request: HttpRequest, system_id: int) -> HttpResponse:
-    system = get_object_or_404(System, pk=system_id)
-    systems.delete_system(system)
-    messages.success(request, f"{system} is deleted.")
-    return redirect("collection:list")
-
-
-def _saved(form: ModelForm, save: Callable[..., Collection | System]) -> HttpResponse | None:
-    """The way to what was saved. None if the form is to be shown, with what was typed and any refusal."""
-    if not form.is_valid():
-        return None
-    try:
-        return redirect(save(**form.cleaned_data))
-    except Refusal as refusal:
-        form.add_error(None, str(refusal))
-        return None

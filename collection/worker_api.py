@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import msgspec
 from django.http import HttpRequest
 
-from collection.chatting import leave_chat, read_chat, send_message
-from collection.dealing import deal_next
+from collection.actions.chats import leave_chat, read_chat, send_message
+from collection.actions.workers import deal_next
 from crowd.http import read_body, ticket_digest, worker_endpoint
 
 

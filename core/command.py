@@ -1,18 +1,21 @@
-"""The base of Hatan's commands."""
+"""The base of Hatan's commands, and their flags."""
 
 import json
 import sys
-from argparse import SUPPRESS
-from collections.abc import Iterator
+from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import OperationalError, models
 
 from core.errors import Refusal
 from core.progress import Progress, no_progress
 from core.setup import ensure_database
+
+Options = dict[str, Any]
 
 
 class HatanCommand(BaseCommand):
@@ -60,3 +63,50 @@ class HatanCommand(BaseCommand):
                 bar.update(done - bar.n)
 
             yield show
+
+
+class CommandWithActions(HatanCommand):
+    """`hatan COMMAND ACTION …`. The action `add-link` calls the method `do_add_link(options)`."""
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        self._actions = parser.add_subparsers(dest="action", required=True)
+        self.add_actions()
+
+    def add_actions(self) -> None:
+        """Calls `action` for each."""
+        raise NotImplementedError
+
+    def action(self, name: str, help: str, *, only_given: bool = False) -> CommandParser:
+        """With `only_given`, a flag that is left out is absent from the options, so that it changes nothing."""
+        default = SUPPRESS if only_given else None
+        parser = self._actions.add_parser(name, help=help, description=help, argument_default=default)
+        self.add_json_flag(parser)
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        getattr(self, f"do_{options['action'].replace('-', '_')}")(options)
+
+
+def add_field_flags(parser: Any, model: type[models.Model], names: Iterable[str], **spelled: str) -> None:
+    """A flag for each field, with its type, choices and help. `spelled` names those that differ: uses_flow="--flow"."""
+    for name in names:
+        field: Any = model._meta.get_field(name)
+        options: dict[str, Any] = {"dest": name, "help": str(field.help_text).replace("%", "%%")}
+        if isinstance(field, models.BooleanField):
+            options["action"] = BooleanOptionalAction
+        elif field.choices:
+            options["choices"] = [value for value, _ in field.choices]
+        else:
+            options |= {"type": _parser_of(field), "metavar": "N" if isinstance(field, models.IntegerField) else None}
+            options["help"] += " `none` switches it off." if field.null else ""
+        parser.add_argument(spelled.get(name, f"--{name.replace('_', '-')}"), **options)
+
+
+def _parser_of(field: models.Field) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            return None if field.null and text == "none" else field.to_python(text)
+        except ValidationError as error:
+            raise ArgumentTypeError(" ".join(error.messages)) from error
+
+    return parse

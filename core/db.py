@@ -1,15 +1,16 @@
 """Plain SQL that runs on both databases, for the paths where the ORM costs more than the query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+Row = TypeVar("Row")
 Params = Sequence[Any] | dict[str, Any]
 
 
@@ -29,6 +30,15 @@ def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         return cursor.fetchall()
+
+
+def fetch_as(shape: Callable[..., Row], sql: str, params: Params = ()) -> list[Row]:
+    """Each row as `shape(column=value, …)`, such as a NamedTuple, so that nothing depends on the columns' order."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        rows = cursor.fetchall()
+        names = [column[0] for column in cursor.description]
+    return [shape(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def execute(sql: str, params: Params = ()) -> int:

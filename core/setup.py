@@ -8,9 +8,7 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
-from django.db.migrations.recorder import MigrationRecorder
 
 from core.db import fetch, on_postgres
 
@@ -23,32 +21,15 @@ def ensure_database() -> None:
     if _is_migrated() and not unfinished.exists():
         return
     with _one_process_at_a_time():
-        if not _has_tables():
-            _create_tables()
-        elif not _is_migrated() or unfinished.exists():
+        if not _is_migrated() or unfinished.exists():
             unfinished.touch()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             unfinished.unlink()
 
 
-def _create_tables() -> None:
-    """Where the migrations would end, in one transaction and a fraction of their time."""
-    with connection.schema_editor() as editor:
-        editor.create_model(MigrationRecorder.Migration)
-        for model in apps.get_models():
-            editor.create_model(model)
-        MigrationRecorder.Migration.objects.bulk_create(
-            MigrationRecorder.Migration(app=app, name=name) for app, name in sorted(_shipped_migrations())
-        )
-        emit_post_migrate_signal(0, False, connection.alias)
-
-
-def _has_tables() -> bool:
-    return "django_migrations" in connection.introspection.table_names()
-
-
 def _is_migrated() -> bool:
-    return _has_tables() and _shipped_migrations() <= set(fetch("SELECT app, name FROM django_migrations"))
+    has_tables = "django_migrations" in connection.introspection.table_names()
+    return has_tables and _shipped_migrations() <= set(fetch("SELECT app, name FROM django_migrations"))
 
 
 def _shipped_migrations() -> set[tuple[str, str]]:

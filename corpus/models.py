@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from core.errors import NotFound
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
 from crowd.models import Worker
 
 
@@ -82,3 +82,6 @@ class Batch(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+Membership = Batch.dialogues.through

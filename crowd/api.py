@@ -1,37 +1,201 @@
-"""The worker API's calls that come before the work."""
+"""The REST API of a posting, the same under a round and under a collection."""
 
-from typing import Any
+from functools import cached_property
 
-import msgspec
-from django.http import HttpRequest
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
-from crowd import admission, joining, limits
-from crowd.http import TooMany, read_body, ticket_digest, worker_endpoint
+from access.policy import ResearchersOnly
+from access.serializers import read_body, read_query
+from crowd import files
+from crowd.actions import links, payouts, workers
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import erase_worker
+from crowd.models import Participant
+from crowd.queries import links as crowd_links
+from crowd.queries.codes import check_codes
+from crowd.queries.links import entrance_in
+from crowd.queries.pay import accounts_of, payout_in, payouts_of, summarise
+from crowd.queries.workers import participant_in, people_of, select_participants
+from crowd.serializers import (
+    ApprovalQuery,
+    CodeFindingSerializer,
+    EntranceChange,
+    EntranceSerializer,
+    Erasure,
+    Invitations,
+    NewEntrance,
+    NewPayout,
+    PastedCodes,
+    PayoutDownload,
+    PayoutSerializer,
+    PaySerializer,
+    TermsChange,
+    TermsSerializer,
+    WorkerChange,
+    WorkerDecision,
+    WorkerFilter,
+    WorkerSerializer,
+)
+from crowd.work import Work, work_named
 
 
-class Decision(msgspec.Struct):
-    agree: bool
-    version: str | None = None
+@extend_schema(tags=["Crowd"])
+class WorkView(APIView):
+    """Closed to readers, since all of it holds links, real ids or pay."""
+
+    kind = ""
+    permission_classes = [ResearchersOnly]
+
+    @cached_property
+    def work(self) -> Work:
+        return work_named(self.kind, self.kwargs["name"])
 
 
-class Answers(msgspec.Struct):
-    answers: dict[str, str]
+class Terms(WorkView):
+    @extend_schema(summary="Read what workers are told, asked and paid", responses=TermsSerializer)
+    def get(self, request: Request, name: str) -> Response:
+        return Response(TermsSerializer(self.work.posting).data)
+
+    @extend_schema(summary="Change the consent, questions or pay", request=TermsChange, responses=TermsSerializer)
+    def patch(self, request: Request, name: str) -> Response:
+        change_terms(self.work.posting, **read_body(request, TermsChange))
+        return self.get(request, name)
 
 
-@worker_endpoint
-def join(request: HttpRequest) -> dict[str, Any]:
-    if seconds := limits.seconds_to_wait(request, "joins"):
-        raise TooMany(seconds)
-    joined = joining.join(read_body(request, joining.Arrival))
-    return {"token": joined.token, "trusted": joined.is_trusted}
+class Links(WorkView):
+    @extend_schema(summary="List the ways in", responses=EntranceSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        return Response(EntranceSerializer(self.work.posting.entrances.all(), many=True).data)
+
+    @extend_schema(
+        summary="Add a plain link or a Prolific study", request=NewEntrance, responses={201: EntranceSerializer}
+    )
+    def post(self, request: Request, name: str) -> Response:
+        options = read_body(request, NewEntrance)
+        entrance = links.add_entrance(self.work, options.pop("platform"), **options)
+        return Response(EntranceSerializer(entrance).data, 201)
 
 
-@worker_endpoint
-def consent(request: HttpRequest) -> dict[str, Any]:
-    digest, decision = ticket_digest(request), read_body(request, Decision)
-    return admission.give_consent(digest, agree=decision.agree, version=decision.version)
+class OneLink(WorkView):
+    @extend_schema(summary="Change a link's group or codes", request=EntranceChange, responses=EntranceSerializer)
+    def patch(self, request: Request, name: str, link_id: int) -> Response:
+        entrance = crowd_links.entrance_in(self.work.posting, link_id)
+        links.change_entrance(entrance, **read_body(request, EntranceChange))
+        return Response(EntranceSerializer(entrance).data)
+
+    @extend_schema(summary="Revoke a link", responses={204: None})
+    def delete(self, request: Request, name: str, link_id: int) -> Response:
+        links.revoke(crowd_links.entrance_in(self.work.posting, link_id))
+        return Response(status=204)
 
 
-@worker_endpoint
-def questions(request: HttpRequest) -> dict[str, Any]:
-    return admission.answer_questions(ticket_digest(request), read_body(request, Answers).answers)
+class Invite(WorkView):
+    @extend_schema(summary="Make personal links", request=Invitations, responses={201: EntranceSerializer(many=True)})
+    def post(self, request: Request, name: str) -> Response:
+        invited = links.invite(self.work, **read_body(request, Invitations))
+        return Response(EntranceSerializer(invited, many=True).data, 201)
+
+
+class Workers(WorkView, GenericAPIView):
+    @extend_schema(
+        summary="List the workers, with their time, checks, flags and pay",
+        parameters=[WorkerFilter],
+        responses=WorkerSerializer(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        page = self.paginate_queryset(select_participants(self.work, **read_query(request, WorkerFilter)))
+        return self.get_paginated_response(WorkerSerializer(people_of(self.work, page or []), many=True).data)
+
+
+class WorkerView(WorkView):
+    def participant(self) -> Participant:
+        return participant_in(self.work.posting, self.kwargs["worker_id"])
+
+    def described(self) -> Response:
+        return Response(WorkerSerializer(people_of(self.work, [self.participant()])[0]).data)
+
+
+class OneWorker(WorkerView):
+    @extend_schema(summary="Read one worker", responses=WorkerSerializer)
+    def get(self, request: Request, name: str, worker_id: int) -> Response:
+        return self.described()
+
+    @extend_schema(summary="Change a worker's group or bonus", request=WorkerChange, responses=WorkerSerializer)
+    def patch(self, request: Request, name: str, worker_id: int) -> Response:
+        workers.change_worker(self.participant(), **read_body(request, WorkerChange))
+        return self.described()
+
+
+class Decision(WorkerView):
+    @extend_schema(summary="Reject, exclude or reinstate a worker", request=WorkerDecision, responses=WorkerSerializer)
+    def post(self, request: Request, name: str, worker_id: int) -> Response:
+        workers.decide(self.work, self.participant(), **read_body(request, WorkerDecision))
+        return self.described()
+
+
+class Erase(WorkerView):
+    @extend_schema(summary="Erase a worker's personal data everywhere", request=Erasure, responses=WorkerSerializer)
+    def post(self, request: Request, name: str, worker_id: int) -> Response:
+        erase_worker(self.participant().worker, **read_body(request, Erasure))
+        return self.described()
+
+
+class Pay(WorkView):
+    @extend_schema(summary="Read the hourly pay, and what is due", responses=PaySerializer)
+    def get(self, request: Request, name: str) -> Response:
+        pay = {"summary": summarise(self.work), "accounts": accounts_of(self.work)}
+        return Response(PaySerializer(pay).data)
+
+
+class Approvals(WorkView):
+    @extend_schema(
+        summary="Download a Prolific study's approval list",
+        parameters=[ApprovalQuery],
+        responses={(200, "text/plain"): str},
+    )
+    def get(self, request: Request, name: str, link_id: int) -> HttpResponse:
+        entrance = entrance_in(self.work.posting, link_id)
+        return files.approval_list(self.work, entrance, **read_query(request, ApprovalQuery)).response()
+
+
+class Payouts(WorkView):
+    @extend_schema(summary="List the batches of payments", responses=PayoutSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        return Response(PayoutSerializer(payouts_of(self.work.posting), many=True).data)
+
+    @extend_schema(summary="Issue what is due as a batch", request=NewPayout, responses={201: PayoutSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        link_id = read_body(request, NewPayout)["link"]
+        entrance = entrance_in(self.work.posting, link_id) if link_id else None
+        payout = payouts.issue_payout(self.work, entrance, request.user.get_username())
+        return Response(PayoutSerializer(payout).data, 201)
+
+
+class OnePayout(WorkView):
+    @extend_schema(summary="Cancel a batch that was never paid", responses={204: None})
+    def delete(self, request: Request, name: str, payout_id: int) -> Response:
+        payouts.cancel_payout(payout_in(self.work.posting, payout_id))
+        return Response(status=204)
+
+
+class PayoutFile(WorkView):
+    @extend_schema(
+        summary="Download a batch: Prolific's bonus list, or a spreadsheet",
+        request=PayoutDownload,
+        responses={(200, "text/plain"): str, (200, "text/csv"): str},
+    )
+    def post(self, request: Request, name: str, payout_id: int) -> HttpResponse:
+        payout = payout_in(self.work.posting, payout_id)
+        return files.payout_file(self.work, payout, **read_body(request, PayoutDownload)).response()
+
+
+class Codes(WorkView):
+    @extend_schema(summary="Check completion codes", request=PastedCodes, responses=CodeFindingSerializer(many=True))
+    def post(self, request: Request, name: str) -> Response:
+        findings = check_codes(self.work, read_body(request, PastedCodes)["text"])
+        return Response(CodeFindingSerializer(findings, many=True).data)

@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from core.errors import Refusal
-from core.spreadsheet import escape_cell
+from core.tables import escape_cell
 from crowd import money
 from crowd.models import Consent, Entrance, Payout
-from crowd.people import EARNS_REWARD, Person
+from crowd.queries.workers import EARNS_REWARD, Person
 from crowd.work import Work
 
 ID_KINDS = {"submission": "submission_id", "participant": "worker__external_id"}

@@ -1,22 +1,28 @@
 """The frame of the worker API's views. They are plain Django, since DRF would take a quarter of the loop's time."""
 
 import logging
+import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
 import msgspec
+from django.core.cache.backends.locmem import LocMemCache
 from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from access.tokens import digest_of
+from access.addresses import client_address
+from access.models import digest_of
 from core.errors import NotFound, Refusal
-from crowd import limits
 
 logger = logging.getLogger(__name__)
 Body = TypeVar("Body")
+WINDOW_SECONDS = 60
+# Three times a crowd of 500 behind one address, even if all of them reach the same process.
+MOST = {"joins": 1500, "refusals": 600}
+counts = LocMemCache("crowd-limits", {"TIMEOUT": 2 * WINDOW_SECONDS, "OPTIONS": {"MAX_ENTRIES": 50_000}})
 
 
 class Denial(Refusal):
@@ -58,7 +64,7 @@ def worker_endpoint(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
         except TooMany as flood:
             return _slow_down(flood.seconds)
         except Refusal as refusal:
-            if seconds := limits.seconds_to_wait(request, "refusals"):
+            if seconds := seconds_to_wait(request, "refusals"):
                 return _slow_down(seconds)
             status = 401 if isinstance(refusal, UnknownTicket) else 404 if isinstance(refusal, NotFound) else 400
             reason = {"reason": refusal.reason} if isinstance(refusal, Denial) else {}
@@ -91,3 +97,11 @@ def _slow_down(seconds: int) -> HttpResponse:
 
 def _json(data: Any, status: int, **headers: str) -> HttpResponse:
     return HttpResponse(msgspec.json.encode(data), "application/json", status, headers=headers)
+
+
+def seconds_to_wait(request: HttpRequest, what: str) -> int:
+    """Counts one more of `what`. Returns 0 while the address is within its limit."""
+    window, elapsed = divmod(int(time.time()), WINDOW_SECONDS)
+    key = f"{what}:{window}:{hash(client_address(request))}"
+    counts.add(key, 0)
+    return WINDOW_SECONDS - elapsed if counts.incr(key) > MOST[what] else 0

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from access.rest import read_body, read_query
+from access.serializers import read_body, read_query
 from annotation.models import Round
 from core.errors import NotFound
 from corpus.models import Corpus
@@ -20,7 +20,7 @@ from detection.download import run_response
 from detection.figure import entropy_figure
 from detection.models import Run
 from detection.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question, Stored
-from jobs.rest import ACCEPTED, accepted
+from jobs.api import ACCEPTED, accepted
 
 tagged = extend_schema(tags=["Detectors"])
 _ASK_AGAIN = "Where the figures must be computed first, the reply is 202. Ask again when that job is done."

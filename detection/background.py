@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from annotation.models import Round
 from core.errors import Refusal
-from core.names import check_name
+from core.fields import check_name
 from core.progress import Progress
 from corpus.models import Corpus
 from detection.detectors import check_detector
@@ -18,8 +18,9 @@ from detection.run_format import MOST_BYTES, read_run
 from detection.runs import name_after_file, name_after_training, save_run
 from exchange.files import keep_upload, local_copy
 from exchange.limits import MB
+from jobs.actions import enqueue
 from jobs.models import Job
-from jobs.queue import JobFunction, enqueue
+from jobs.registry import job
 
 Result = dict[str, Any]
 
@@ -27,7 +28,9 @@ Result = dict[str, Any]
 def request_answer(question: Question) -> Job:
     params = {"round": question.round.pk, "kind": question.kind, "threshold": question.threshold}
     title = f"Compute the {question.kind.replace('_', ' ')} of {question.round}"
-    return _once(answer_job, title, params | {"runs": list(question.chosen)}, _key(question))
+    return enqueue(
+        "analyse_runs", title, params | {"runs": list(question.chosen)}, key=_key(question), join_running=True
+    )
 
 
 def job_answering(question: Question) -> Job | None:
@@ -49,7 +52,7 @@ def request_upload(round: Round, upload: UploadedFile, name: str = "", only: str
     if (upload.size or 0) > MOST_BYTES:
         raise Refusal(f"A run may have at most {MOST_BYTES // MB} MB.")
     params = {"round": round.pk, "upload": keep_upload(upload), "name": name, "only": only}
-    return enqueue(upload_job, f"Score {name} on {round}", params, key=_making_key(round))
+    return enqueue("score_run", f"Score {name} on {round}", params, key=_making_key(round))
 
 
 def request_detection(
@@ -70,9 +73,10 @@ def request_detection(
         "openings": openings,
     }
     action = f"Train {', '.join(names)} on" if train or corpus else f"Cross-validate {', '.join(names)} on"
-    return _once(detection_job, f"{action} {train or round}", params, _making_key(round))
+    return enqueue("detect", f"{action} {train or round}", params, key=_making_key(round), join_running=True)
 
 
+@job("analyse_runs")
 def answer_job(progress: Progress, round: int, kind: str, threshold: float, runs: list[str]) -> Result:
     from detection.answers import answer
 
@@ -81,6 +85,7 @@ def answer_job(progress: Progress, round: int, kind: str, threshold: float, runs
     return {"message": "The figures are ready.", "url": page}
 
 
+@job("score_run")
 def upload_job(progress: Progress, round: int, upload: str, name: str, only: str) -> Result:
     from detection.reference import Reference
 
@@ -92,6 +97,7 @@ def upload_job(progress: Progress, round: int, upload: str, name: str, only: str
     return _added(reference.round, [save_run(reference.round, name, files, is_uploaded=True)])
 
 
+@job("detect")
 def detection_job(
     progress: Progress, round: int, detectors: list[str], train: int | None, corpus: int | None, openings: bool
 ) -> Result:
@@ -135,11 +141,3 @@ def _making_key(round: Round) -> str:
 
 def _key(question: Question) -> str:
     return f"analysis:{question.round.pk}:{question.digest}"
-
-
-def _once(function: JobFunction, title: str, params: dict[str, Any], key: str) -> Job:
-    """A second click or a reload joins the job that is under way."""
-    for job in Job.objects.filter(key=key, state=Job.State.RUNNING):
-        if job.params == params:
-            return job
-    return enqueue(function, title, params, key=key)

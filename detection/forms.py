@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from annotation.models import Round
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
 from corpus.models import Corpus
 from detection.detectors import DEFAULT, DETECTORS
 from detection.rounds import voted_rounds

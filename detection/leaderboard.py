@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from agreement.settled import settled_labels
+from agreement.queries.labels import settled_labels
 from agreement.stats.majority import NB, B
 from agreement.votes import load_votes, majority_under
 from annotation.models import Round

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from annotation.models import Round
 from core.errors import NotFound
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
 from corpus.models import Corpus
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from agreement.freshness import bases, has_same_setup
 from agreement.models import Review
-from agreement.targets import DEFAULT_THRESHOLD, check_threshold
+from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
+from agreement.queries.reports import bases, has_same_setup
 from annotation.models import Round
 from core.errors import Refusal
 from detection.models import Analysis, Run

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotation.models import Round
 from core.errors import Refusal
-from core.names import NAME_LENGTH, check_name
+from core.fields import NAME_LENGTH, check_name
 from corpus.models import Corpus
 from detection.models import Run
 from detection.run_format import RunFiles, pack

@@ -5,8 +5,8 @@ from typing import Any
 from django.urls import reverse
 from rest_framework import serializers as s
 
-from access.rest import Input
-from core.names import NAME_LENGTH
+from access.serializers import Input
+from core.fields import NAME_LENGTH
 from detection.detectors import DEFAULT, DETECTORS
 from detection.models import Run
 from detection.questions import MOST_COMPARED

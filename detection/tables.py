@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agreement.wording import UNDEFINED, Json, amount, caption, decimal, percent
+from agreement.wording import Json, amount, caption, decimal, percent
+from core.tables import UNDEFINED
 from detection.stats.names import MEASURES
 
 

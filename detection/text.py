@@ -1,7 +1,7 @@
 """What the commands print."""
 
-from agreement.output import table as plain
 from agreement.wording import Json, decimal
+from core.tables import Column, Table
 from detection import tables
 
 
@@ -45,10 +45,10 @@ def annotator_models_text(result: Json) -> str:
 
 def _text(title: str, table: tables.Table) -> str:
     """A row's notes go on a line of their own beneath it."""
-    columns = [plain.Column(name, format if at >= table.text_columns else str) for at, name in enumerate(table.head)]
+    columns = [Column(name, format if at >= table.text_columns else str) for at, name in enumerate(table.head)]
     lines = []
     for row in table.rows:
         lines.append([cell.text for cell in row])
         if any(cell.note for cell in row):
             lines.append([f"  {cell.note}" for cell in row])
-    return plain.Table(title, columns, lines).as_text()
+    return Table(title, columns, lines).as_text()

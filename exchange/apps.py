@@ -21,7 +21,7 @@ class ExchangeConfig(AppConfig):
 def tidy_imports(**signal: Any) -> None:
     """Removes old stored files, and what a killed import left hidden once its hidden rounds are gone."""
     from annotation.models import Round
-    from corpus.deleting import discard_corpus
+    from corpus.actions import discard_corpus
     from corpus.models import Corpus
     from exchange.files import delete_expired
 

@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 
 from agreement.wording import Json, decimal, figures_of, span
 from annotation.models import Round
-from exchange.labelled import Export
+from exchange.exports import Export
 
 DATA_FILES = {
     "turns": "data/turns.parquet",

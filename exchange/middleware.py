@@ -1,6 +1,6 @@
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
-from access.middleware import Handler
+from core.middleware import Handler
 from exchange import limits
 from exchange.files import TOO_LARGE
 

@@ -35,7 +35,7 @@ OPTION_HELP = {
 
 class Vote(Struct, gc=False):
     annotator: str  # empty for an anonymous vote
-    label: str  # as written, until `exchange.checking` makes it the stored form
+    label: str  # as written, until `exchange.rules` makes it the stored form
     comment: str = ""
     extra: str | None = None  # JSON text
     status: str = "counted"

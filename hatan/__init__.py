@@ -1,3 +1,3 @@
-"""Settings, URLs, processes, and the pages and endpoints that span apps."""
+"""Settings, URLs and the entry point."""
 
 __version__ = "0.1.0"

@@ -6,6 +6,15 @@ import sys
 
 from hatan import __version__
 
+SECTIONS = {
+    "Start": ["demo", "serve", "user", "token"],
+    "Dialogues": ["import", "corpus", "batch", "system", "collection"],
+    "Labelling": ["taxonomy", "round", "crowd", "exercise"],
+    "Results": ["report", "compare", "history", "review", "export", "release"],
+    "Detectors": ["detect", "score", "runs"],
+    "Operating": ["worker", "beat", "health", "backup", "restore"],
+}
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hatan.settings")
@@ -19,13 +28,24 @@ def main() -> None:
     gc.enable()
     match sys.argv[1:]:
         case [] | ["help" | "--help" | "-h"]:
-            from hatan.overview import overview
-
             print(overview())
         case ["version" | "--version"]:
             print(f"Hatan {__version__}")
         case arguments:
             execute_from_command_line(["hatan", *arguments])
+
+
+def overview() -> str:
+    """Hatan's own commands, without the forty that Django and its add-ons bring."""
+    from django.core.management import get_commands, load_command_class
+
+    lines = ["Usage: hatan COMMAND …, or hatan COMMAND --help"]
+    for section, names in SECTIONS.items():
+        lines += ["", section]
+        for name in names:
+            first_sentence = load_command_class(get_commands()[name], name).help.partition(". ")[0]
+            lines.append(f"  {name:<12}{first_sentence.rstrip('.')}")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":

@@ -1,27 +1,20 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from hatan.health import healthz
+from access.api import unknown
+from ops.views import healthz
 
 admin.autodiscover()
 
+# URLs are tried in order, so the worker loop's come first.
+_APPS = [
+    "annotation", "crowd", "collection", "chat", "access", "jobs", "corpus", "taxonomy", "agreement", "exchange",
+    "detection", "studio",
+]  # fmt: skip
 urlpatterns = [
-    # The worker loop comes first, since URLs are tried in order.
-    path("", include("annotation.urls")),
-    path("", include("crowd.urls")),
-    path("", include("collection.urls")),
-    path("", include("annotation.page.urls")),
-    path("", include("annotation.quality.urls")),
-    path("", include("access.urls")),
-    path("", include("jobs.urls")),
-    path("", include("corpus.urls")),
-    path("", include("taxonomy.urls")),
-    path("", include("agreement.urls")),
-    path("", include("exchange.urls")),
-    path("", include("detection.urls")),
-    path("", include("hatan.pages.urls")),
-    path("", include("hatan.api.urls")),
+    *(path("", include(f"{app}.urls")) for app in _APPS),
+    re_path(r"^api/", unknown, name="unknown"),
     path("admin/", admin.site.urls),
     path("healthz", healthz, name="healthz"),
     path("", RedirectView.as_view(pattern_name="admin:index"), name="home"),

@@ -3,6 +3,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 
+class Jobs(models.Manager["Job"]):
+    def latest_for(self, key: str) -> "Job | None":
+        return self.filter(key=key).first()
+
+
 class Job(models.Model):
     """The row is the truth. A broker message only says that it is worth looking at."""
 
@@ -34,6 +39,8 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     heartbeat_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = Jobs()
 
     class Meta:
         ordering = ["-id"]

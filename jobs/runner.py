@@ -10,10 +10,10 @@ from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from core.errors import Refusal
 from jobs.models import Job
+from jobs.registry import function_named
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def run(job_id: int) -> None:
     outcome: dict[str, Any]
     try:
         with _Heartbeat(mine, BEAT_SECONDS[job.queue]) as heartbeat:
-            result = import_string(job.function)(heartbeat.progress, **job.params)
+            result = function_named(job.function)(heartbeat.progress, **job.params)
         outcome = {"state": Job.State.DONE, "result": result or {}, "error": ""}
     except Superseded:
         return

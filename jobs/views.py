@@ -2,9 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from access.models import can_change
 from access.pages import admin_page, render_page
-from access.roles import can_change
-from jobs import queue
+from jobs import actions
 from jobs.models import Job
 
 
@@ -30,5 +30,5 @@ def status(request: HttpRequest, job_id: int) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    queue.retry(job)
+    actions.retry(job)
     return redirect(job)

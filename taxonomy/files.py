@@ -1,19 +1,31 @@
-"""The file format of a version: a few lines on where it stands, then its scheme."""
+"""YAML as plain data that remembers its lines.
+
+Every value is read as text, since YAML's own guesses would turn the answer `no` into false and the code `01` into 1.
+"""
 
 import re
+from collections.abc import Container, Iterator
 from itertools import chain
 from typing import Any
 
 import msgspec
+import yaml
 
 from core.errors import Refusal
-from taxonomy import yaml_text
 from taxonomy.checks import Path, faults, gaps, printable
 from taxonomy.models import BREAKDOWN, Version
 from taxonomy.scheme import Part, Scheme
 
+MAX_DEPTH = 12
+MAX_VALUES = 200_000
+_SLIPS = {
+    "\t": "Indent with spaces, not tabs.",
+    "\xa0": "Replace the non-breaking spaces there with plain ones.",
+    "\u3000": "Replace the full-width spaces there with plain ones.",
+    "```": "Remove the ``` lines.",
+}
+_SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 MAX_FILE_BYTES = 4_000_000
-
 _SWITCHES = {"ordered", "multiple", "is_other", "stands_alone", "reconstructed"}
 _PLAIN_WORDS = {
     "Object missing required field": "Missing:",
@@ -26,6 +38,88 @@ _PLAIN_WORDS = {
     "`bool`": "true or false",
     "`null`": "nothing",
 }
+
+
+class Document:
+    def __init__(self, data: bytes, name: str, switches: Container[str]) -> None:
+        """`switches` are the keys whose values are true or false."""
+        self.name, self._switches = name, switches
+        self.lines: dict[Path, int] = {}
+        self._events: Iterator[Any] = yaml.parse(data, yaml.CBaseLoader)
+        self.content: Any = None
+        try:
+            for event in self._events:
+                if isinstance(event, yaml.NodeEvent):
+                    if self.content is not None:
+                        raise self._refusal(event, "A file holds one version, and a second one starts here.")
+                    self.content = self._value(event, ())
+        except yaml.MarkedYAMLError as error:
+            raise Refusal(f"{name}, {_syntax_error(error, data)}") from error
+        except yaml.reader.ReaderError as error:
+            line = data.count(b"\n", 0, error.position) + 1
+            raise Refusal(f"{name}, line {line}: Not UTF-8 text: {error.reason}. Save the file as UTF-8.") from error
+
+    def refusal(self, path: Path, cause: str) -> Refusal:
+        line = next((self.lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in self.lines), 1)
+        steps = " › ".join(str(step + 1) if isinstance(step, int) else step[:50] for step in path)
+        return Refusal(f"{self.name}, line {line}{f' ({steps})' if steps else ''}: {cause}")
+
+    def _refusal(self, event: Any, cause: str) -> Refusal:
+        return Refusal(f"{self.name}, line {event.start_mark.line + 1}: {cause}")
+
+    def _value(self, event: Any, path: Path) -> Any:
+        self.lines.setdefault(path, event.start_mark.line + 1)
+        if len(path) > MAX_DEPTH:
+            raise self._refusal(event, f"The file is nested more than {MAX_DEPTH} levels deep.")
+        if len(self.lines) > MAX_VALUES:
+            raise self._refusal(event, f"The file holds more than {MAX_VALUES:,} values.")
+        if isinstance(event, yaml.AliasEvent):
+            raise self._refusal(event, "Aliases (*name) are not read. Write the value out, in quotes if it is text.")
+        if isinstance(event, yaml.ScalarEvent):
+            if path[-1:] and path[-1] in self._switches:
+                return _SWITCH_WORDS.get(event.value.lower(), event.value or None)
+            return None if not event.style and event.value in ("", "~", "null") else event.value
+        if isinstance(event, yaml.SequenceStartEvent):
+            return [self._value(item, (*path, index)) for index, item in enumerate(self._items())]
+        mapping = {}
+        for key in self._items():
+            if not hasattr(key, "value"):
+                raise self._refusal(key, "A key must be plain text.")
+            if (here := (*path, key.value)) in self.lines:
+                raise self._refusal(key, f"{key.value[:50]!r} was already given on line {self.lines[here]}.")
+            self.lines[here] = key.start_mark.line + 1
+            if (value := self._value(next(self._events), here)) is not None:
+                mapping[key.value] = value
+        return mapping
+
+    def _items(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, data: bytes) -> str:
+    number = error.problem_mark.line if error.problem_mark else 0
+    start = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+    nearby = b"".join(data.split(b"\n")[max(number - 1, 0) : number + 1])
+    hint = next((hint for sign, hint in _SLIPS.items() if sign.encode() in nearby), "")
+    return f"line {number + 1}: Not YAML: {error.problem}{start}. {hint}".strip()
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.Node:
+        # Outside double quotes, YAML would read these as line ends.
+        style = '"' if any(end in text for end in "\x85\u2028\u2029") else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def dump(content: dict[str, Any]) -> bytes:
+    return yaml.dump(content, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110).encode()
 
 
 class Header(Part, kw_only=True):
@@ -46,7 +140,7 @@ def dump_version(version: Version) -> bytes:
 
 
 def dump_file(header: Header, scheme: Scheme) -> bytes:
-    return yaml_text.dump(msgspec.to_builtins(header) | msgspec.to_builtins(scheme, order="deterministic"))
+    return dump(msgspec.to_builtins(header) | msgspec.to_builtins(scheme, order="deterministic"))
 
 
 def file_name(version: Version, suffix: str = "yaml") -> str:
@@ -57,7 +151,7 @@ def read_file(data: bytes, name: str, taxonomy: str = "") -> tuple[Header, Schem
     """Refuses a bad file with the line and the cause. `taxonomy` replaces the name that the file gives."""
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{name} is larger than {MAX_FILE_BYTES // 1_000_000} MB, the limit for a taxonomy file.")
-    document = yaml_text.Document(data, name, _SWITCHES)
+    document = Document(data, name, _SWITCHES)
     content = document.content
     if not isinstance(content, dict):
         raise document.refusal((), "This is no taxonomy file. Export a version to see the format.")
@@ -70,7 +164,7 @@ def read_file(data: bytes, name: str, taxonomy: str = "") -> tuple[Header, Schem
     return header, scheme
 
 
-def _convert(document: yaml_text.Document, content: dict[str, Any], kind: Any) -> Any:
+def _convert(document: Document, content: dict[str, Any], kind: Any) -> Any:
     try:
         return msgspec.convert(content, kind)
     except msgspec.ValidationError as error:

@@ -1,10 +1,15 @@
-"""The shape of a decision flow."""
+"""The shape of a decision flow, and changes to it, made in place."""
 
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
+from django.utils import translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
-from taxonomy.scheme import Choice, Question, Scheme
+from core.errors import Refusal
+from taxonomy.scheme import Category, Choice, Flow, Group, Question, Scheme, Target, Text
 
 
 @dataclass
@@ -52,3 +57,190 @@ def walk(scheme: Scheme) -> Route:
         if question.id not in route.numbers:
             visit(question)
     return route
+
+
+def start_flow(scheme: Scheme) -> None:
+    """One yes/no question per category in their order, with Others last. Main categories are asked first."""
+    if scheme.flow:
+        raise Refusal("The draft already has a flow.")
+    if len(scheme.categories) < 2:
+        raise Refusal("A flow needs at least two categories. Add them first.")
+    if scheme.multiple:
+        raise Refusal("A flow gives one label per answer, and this draft allows several. Change that under Settings.")
+    scheme.flow = Flow(start="", questions=[])
+    branches: list[tuple[Category | Group | None, Target]] = []
+    for group in [*scheme.groups, None]:
+        members = sorted(
+            (it for it in scheme.categories if it.group == (group and group.code)), key=lambda it: it.is_other
+        )
+        if members:
+            branches.append((group, _chain(scheme, [(it, Target(category=it.code)) for it in members])))
+    scheme.flow.start = _chain(scheme, branches).question or ""
+    scheme.flow.questions = walk(scheme).questions
+
+
+def remove_flow(scheme: Scheme) -> None:
+    scheme.flow = None
+
+
+def start_with(scheme: Scheme, id: str) -> None:
+    question = scheme.question(id)
+    assert scheme.flow is not None
+    scheme.flow.start = question.id
+
+
+def add_question(scheme: Scheme, before: str | None = None) -> Question:
+    """A blank yes/no question. It takes the place of `before`, which its No then leads to."""
+    question = _yes_or_no(scheme, {}, Target(), Target(question=before and scheme.question(before).id))
+    if before:
+        redirect(scheme, Target(question=before), Target(question=question.id))
+    scheme.flow = scheme.flow or Flow(start=question.id, questions=[])
+    scheme.flow.questions.append(question)
+    return question
+
+
+def ask_about(scheme: Scheme, code: str) -> Question:
+    """Makes a category reachable, by a question at the end of the chain that holds its main category."""
+    category, route = scheme.category(code), walk(scheme)
+    groups = {it.code: it.group for it in scheme.categories}
+    ends = [it.choices[-1] for it in route.questions if it.id in route.reached and it.choices]
+    ends = [choice for choice in ends if not choice.question]
+    if not ends:
+        raise Refusal("The flow has no last answer to put the question after. Give a question its answers first.")
+    end = ([it for it in ends if groups.get(it.category or "") == category.group] or ends)[-1]
+    # Others is what remains, so the question is about the category that was last until now.
+    asked, rest = (
+        (scheme.category(end.category), code) if category.is_other and end.category else (category, end.category)
+    )
+    question = _question_about(scheme, asked, Target(category=asked.code), Target(category=rest))
+    end.lead_to(Target(question=question.id))
+    return question
+
+
+def choose_between(scheme: Scheme, code: str, parts: Sequence[Category]) -> None:
+    """Answers that led to `code` now lead to a question that picks one of its parts."""
+    if any(choice.category == code for choice in _choices(scheme)):
+        choices = [Choice(id=f"a{n}", text=dict(it.name), category=it.code) for n, it in enumerate(parts, 1)]
+        text = _in_each_language(scheme, gettext_noop("Which of these fits best?"))
+        question = Question(id=_free_question_id(scheme), text=text, choices=choices)
+        redirect(scheme, Target(category=code), Target(question=question.id))
+        scheme.questions.append(question)
+
+
+def ask_earlier(scheme: Scheme, id: str) -> None:
+    """Swaps a question with the one whose last answer leads to it, which gives its category priority."""
+    question = scheme.question(id)
+    if not (previous := movable_questions(scheme).get(id)):
+        raise Refusal("Only a question that follows another's last answer, and nothing else, can move up.")
+    previous.choices[-1].lead_to(question.choices[-1].target)
+    redirect(scheme, Target(question=previous.id), Target(question=id))
+    question.choices[-1].lead_to(Target(question=previous.id))
+
+
+def movable_questions(scheme: Scheme) -> dict[str, Question]:
+    """By id, the question that each would swap with."""
+    ways_in: dict[str | None, list[tuple[Question, Choice]]] = {}
+    for question in scheme.questions:
+        for choice in question.choices:
+            ways_in.setdefault(choice.question, []).append((question, choice))
+    movable = {}
+    for question in scheme.questions:
+        if len(ways := ways_in.get(question.id, [])) == 1 and question.choices:
+            previous, choice = ways[0]
+            if choice is previous.choices[-1] and previous is not question:
+                movable[question.id] = previous
+    return movable
+
+
+def remove_question(scheme: Scheme, id: str) -> None:
+    """Answers that led to it go where its last answer went."""
+    question = scheme.question(id)
+    onward = [choice.target for choice in question.choices if choice.question != id]
+    _bypass(scheme, question, onward[-1] if onward else Target())
+
+
+def redirect(scheme: Scheme, old: Target, new: Target) -> None:
+    for choice in _choices(scheme):
+        if choice.target == old:
+            choice.lead_to(new)
+    if scheme.flow and new.question and scheme.flow.start == old.question:
+        scheme.flow.start = new.question
+
+
+def reroute(scheme: Scheme, codes: Container[str], new_code: str | None) -> None:
+    """Answers that led to `codes` lead to `new_code`, or go. So does each question that then decides nothing."""
+    touched = [it for it in scheme.questions if any(choice.category in codes for choice in it.choices)]
+    for question in touched:
+        question.choices = [choice for choice in question.choices if new_code or choice.category not in codes]
+        for choice in question.choices:
+            if choice.category in codes:
+                choice.category = new_code
+    while touched and scheme.flow:
+        question = touched.pop()
+        targets = {choice.target for choice in question.choices if choice.question != question.id}
+        if len(targets) > 1 or question not in scheme.questions:
+            continue
+        earlier = [it for it in scheme.questions if any(choice.question == question.id for choice in it.choices)]
+        if not targets:
+            for it in earlier:
+                it.choices = [choice for choice in it.choices if choice.question != question.id]
+        _bypass(scheme, question, targets.pop() if targets else Target())
+        touched += earlier
+
+
+def free_id(prefix: str, taken: Sequence[str]) -> str:
+    """Counts on from the highest number, so that a new thing isn't mistaken for one removed from the middle."""
+    ends = [id.removeprefix(prefix) for id in taken if id.startswith(prefix)]
+    lowered = {id.lower() for id in taken}
+    start = max((int(end) for end in ends if end.isdecimal() and len(end) < 6), default=0) + 1
+    return next(id for number in count(start) if (id := f"{prefix}{number}").lower() not in lowered)
+
+
+def _bypass(scheme: Scheme, question: Question, onward: Target) -> None:
+    assert scheme.flow is not None
+    scheme.flow.questions.remove(question)
+    redirect(scheme, Target(question=question.id), onward)
+    if not scheme.flow.questions:
+        scheme.flow = None
+    elif scheme.flow.start == question.id:
+        scheme.flow.start = scheme.flow.questions[0].id
+
+
+def _choices(scheme: Scheme) -> Iterator[Choice]:
+    return (choice for question in scheme.questions for choice in question.choices)
+
+
+def _chain(scheme: Scheme, steps: Sequence[tuple[Category | Group | None, Target]]) -> Target:
+    """Asks about each step but the last, which is what remains."""
+    onward = steps[-1][1]
+    for subject, target in reversed(steps[:-1]):
+        assert subject is not None
+        onward = Target(question=_question_about(scheme, subject, target, onward).id)
+    return onward
+
+
+def _question_about(scheme: Scheme, subject: Category | Group, yes: Target, no: Target) -> Question:
+    wording = _in_each_language(scheme, gettext_noop("Does “%(name)s” apply?"))
+    text = {language: words % {"name": scheme.say(subject.name, language)} for language, words in wording.items()}
+    question = _yes_or_no(scheme, text, yes, no)
+    question.hint = dict(subject.definition)
+    scheme.questions.append(question)
+    return question
+
+
+def _yes_or_no(scheme: Scheme, text: Text, yes: Target, no: Target) -> Question:
+    answers = (("yes", gettext_noop("Yes"), yes), ("no", gettext_noop("No"), no))
+    choices = [Choice(id=id, text=_in_each_language(scheme, word), **to._asdict()) for id, word, to in answers]
+    return Question(id=_free_question_id(scheme), text=text, choices=choices)
+
+
+def _free_question_id(scheme: Scheme) -> str:
+    return free_id("q", [question.id for question in scheme.questions])
+
+
+def _in_each_language(scheme: Scheme, message: str) -> Text:
+    text = {}
+    for language in scheme.languages:
+        with translation.override(language):
+            text[language] = _(message)
+    return text

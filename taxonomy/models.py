@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.errors import NotFound
-from core.names import NAME_LENGTH
+from core.fields import NAME_LENGTH
 from taxonomy.scheme import Scheme
 
 BREAKDOWN = "breakdown"

@@ -1,32 +1,39 @@
 from django.urls import include, path
 
-from taxonomy.pages import actions, editor, reading, starting
+from taxonomy import api
+from taxonomy.views import drafts, versions
 
 app_name = "taxonomy"
 
 # The editor links from page to page by these paths, relative to the version's own.
 version_pages = [
-    path("", reading.categories, name="version"),
-    path("flow/", editor.flow, name="flow"),
-    path("manual/", reading.manual, name="manual"),
-    path("changes/", reading.changes, name="changes"),
-    path("export/", reading.export, name="export"),
-    path("revise/", starting.revise, name="revise"),
-    path("make-example/", starting.make_example, name="make_example"),
-    path("settings/", editor.settings, name="settings"),
-    path("category/", editor.category, name="category"),
-    path("group/", editor.group, name="group"),
-    path("example/", editor.example, name="example"),
-    path("split/", editor.split, name="split"),
-    path("borrow/", editor.borrow, name="borrow"),
-    path("publish/", editor.publish, name="publish"),
-    path("act/", actions.act, name="act"),
+    path("", versions.categories, name="version"),
+    path("flow/", drafts.flow, name="flow"),
+    path("manual/", versions.manual, name="manual"),
+    path("changes/", versions.changes, name="changes"),
+    path("export/", versions.export, name="export"),
+    path("revise/", drafts.revise, name="revise"),
+    path("make-example/", drafts.make_example, name="make_example"),
+    path("settings/", drafts.settings, name="settings"),
+    path("category/", drafts.category, name="category"),
+    path("group/", drafts.group, name="group"),
+    path("example/", drafts.example, name="example"),
+    path("split/", drafts.split, name="split"),
+    path("borrow/", drafts.borrow, name="borrow"),
+    path("publish/", drafts.publish, name="publish"),
+    path("act/", drafts.act, name="act"),
 ]
 
 urlpatterns = [
-    path("admin/taxonomies/", reading.taxonomy_list, name="list"),
-    path("admin/taxonomies/new/", starting.new, name="new"),
-    path("admin/taxonomies/import/", starting.upload, name="import"),
-    path("admin/taxonomies/<int:taxonomy_id>/", reading.detail, name="detail"),
+    path("admin/taxonomies/", versions.taxonomy_list, name="list"),
+    path("admin/taxonomies/new/", drafts.new, name="new"),
+    path("admin/taxonomies/import/", drafts.upload, name="import"),
+    path("admin/taxonomies/<int:taxonomy_id>/", versions.detail, name="detail"),
     path("admin/taxonomies/versions/<int:version_id>/", include(version_pages)),
+    path("api/v1/taxonomies/", api.Taxonomies.as_view(), name="api_taxonomies"),
+    path("api/v1/taxonomies/<str:name>/", api.OneVersion.as_view(), name="api_version"),
+    path("api/v1/taxonomies/<str:name>/publish/", api.Publish.as_view(), name="api_publish"),
+    path("api/v1/taxonomies/<str:name>/file/", api.File.as_view(), name="api_file"),
+    path("api/v1/taxonomies/<str:name>/manual/", api.Manual.as_view(), name="api_manual"),
+    path("api/v1/taxonomies/<str:name>/changes/", api.Changes.as_view(), name="api_changes"),
 ]

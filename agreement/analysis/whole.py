@@ -21,7 +21,7 @@ from agreement.stats.ratings import ANONYMOUS
 from agreement.votes import Votes, load_votes, majority_under
 from agreement.wording import Json
 from annotation.models import Judgement, Round
-from annotation.progress import progress_of
+from annotation.queries.rounds import progress_of
 from annotation.stopping_rule import FEWEST_WORKERS
 from core.db import fetch
 from core.progress import Progress

@@ -3,15 +3,15 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
+from agreement.actions.reports import fresh_report
 from agreement.output.files import Files
-from agreement.storing import fresh_report
-from agreement.targets import DEFAULT_THRESHOLD, check_threshold
+from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
 from agreement.wording import Json
 from annotation.models import Round
 from core.command import HatanCommand
 
 if TYPE_CHECKING:
-    from agreement.reading import Reading
+    from agreement.report import Reading
 
 
 class ReportCommand(HatanCommand):
@@ -24,7 +24,7 @@ class ReportCommand(HatanCommand):
         self.add_json_flag(parser)
 
     def read(self, round: Round, threshold: float = DEFAULT_THRESHOLD) -> "Reading":
-        from agreement.reading import Reading
+        from agreement.report import Reading
 
         check_threshold(threshold)
         with self.progress() as progress:

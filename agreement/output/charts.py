@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from agreement.output.svg import BLUE, GREEN, ORANGE, PINK, Drawing, shortened, text_width
-from agreement.output.table import whole_number
 from agreement.wording import NAMES, Json, caption, decimal, percent, span
+from core.tables import whole_number
 
 _SERIES = {"agreement_rate": BLUE, "cohen_kappa": ORANGE, "fleiss_kappa": GREEN, "krippendorff_alpha": PINK}
 _MARKS = {

@@ -11,14 +11,14 @@ from django.utils.http import content_disposition_header
 from agreement.advice import caveat
 from agreement.output import charts, tables
 from agreement.output.svg import Drawing
-from agreement.output.table import Table
 from agreement.wording import Json, percent
 from core.errors import NotFound
+from core.tables import Table
 from taxonomy.drawing import flow_svg
 from taxonomy.scheme import Scheme
 
 if TYPE_CHECKING:
-    from agreement.reading import Reading
+    from agreement.report import Reading
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "csv": "text/csv", "tex": "application/x-tex"}
 

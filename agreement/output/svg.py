@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from django.utils.safestring import SafeString
 
-from agreement.output.table import display_width
+from core.tables import display_width
 from taxonomy.wrapping import width_of, wrap
 
 FONTS = "Inter, 'Helvetica Neue', Arial, 'Hiragino Sans', 'Noto Sans CJK JP', 'Yu Gothic', sans-serif"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from agreement.advice import MERGE_ESTIMATE
-from agreement.output.table import Column, Table, Undefined, whole_number
 from agreement.wording import NAMES, Json, caption, decimal, figures_of, percent, signed
+from core.tables import Column, Table, Undefined, whole_number
 
 _POSITIONS = {
     "first_breakdown": "First breakdown of a dialogue",

@@ -1,8 +1,8 @@
 """Reports as the commands print them."""
 
 from agreement.output import tables
-from agreement.output.table import one_line
 from agreement.wording import Json, amount, percent
+from core.tables import one_line
 
 _IN_THE_SUMMARY = ("agreement", "levels", "confusion", "categories", "majority", "excluded")
 

@@ -10,11 +10,11 @@ from annotation.models import Assignment, Judgement, Round, Target
 from core.bulk import insert_rows
 from core.db import execute, sql_time
 from corpus.models import Corpus
-from crowd.entrances import add_entrance
+from crowd.actions.links import add_entrance
+from crowd.actions.postings import change_terms
 from crowd.models import Participant, Worker, new_completion_code
-from crowd.terms import change_terms
 from crowd.work import work_of
-from hatan.planning import plan_round
+from studio.actions import plan_round
 from taxonomy.models import Version
 
 PANEL, DIALOGUES_EACH = 30, 10

@@ -7,16 +7,14 @@ from typing import Any
 
 from django.db.models import Avg
 
-from access.tokens import digest_of
-from agreement.targets import breakdown_targets
+from access.models import digest_of
+from agreement.queries.labels import breakdown_targets
+from annotation.actions.assignments import lease_next, submit_answers
+from annotation.actions.rounds import create_round, open_round
 from annotation.answers import Answer
-from annotation.building import create_round
-from annotation.leasing import lease_next
 from annotation.models import Assignment, Round, Target
-from annotation.rounds import open_round
-from annotation.submitting import submit_answers
+from crowd.actions.arrivals import issue_ticket
 from crowd.models import Participant, Worker
-from crowd.tickets import issue_ticket
 
 CROWD = 100
 Sheet = dict[int, str]  # one annotator's labels on one dialogue, by turn

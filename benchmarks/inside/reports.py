@@ -7,8 +7,8 @@ import statistics
 import timeit
 from pathlib import Path
 
+from agreement.actions.reports import compute_report
 from agreement.stats.pairs import pair_kappas
-from agreement.storing import compute_report
 from agreement.votes import load_votes
 from annotation.models import Round
 from taxonomy.models import Version

@@ -8,10 +8,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from core.command import HatanCommand
+from crowd.actions.workers import DECISIONS
 from crowd.files import ID_KINDS
 from crowd.models import Posting
-from crowd.people import Status
-from crowd.reviewing import DECISIONS
+from crowd.queries.workers import Status
 
 
 def add_actions(parser: CommandParser) -> None:

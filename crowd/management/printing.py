@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 
+from core.tables import aligned
 from crowd import money
-from crowd.codes import Finding
-from crowd.entrances import link_to_hand_out
 from crowd.models import Entrance, Payout, Posting
-from crowd.payouts import Account
-from crowd.people import Person
-from crowd.summary import Summary
+from crowd.queries.codes import Finding
+from crowd.queries.links import link_to_hand_out
+from crowd.queries.pay import Account, Summary
+from crowd.queries.workers import Person
 from crowd.templatetags.crowd import duration, in_currency
 
 
 def terms(posting: Posting) -> str:
     rate = money.shown_rate(posting.bonus_per_dialogue, posting.currency)
     bonus = f"{rate} per dialogue after {posting.dialogues_in_reward}"
-    return _table(
+    return aligned(
         [
             ("Consent", posting.consent_text.partition("\n")[0][:70] or "not asked"),
             ("Instructions", posting.instructions.partition("\n")[0][:70] or "none"),
@@ -44,7 +44,7 @@ def workers(people: Sequence[Person]) -> str:
         return who, who.worker.external_id, who.group, person.status.label, *work, *pay, ", ".join(standing.flags)
 
     header = ("Worker", "Id", "Group", "Status", "Dialogues", "Time", "Checks", "Earned", "Per hour", "Flags")
-    return _table([header, *map(row, people)]) if people else "No workers."
+    return aligned([header, *map(row, people)]) if people else "No workers."
 
 
 def pay(currency: str, summary: Summary, accounts: Iterable[Account], payouts: Iterable[Payout]) -> str:
@@ -76,10 +76,4 @@ def findings(found: Iterable[Finding]) -> str:
         holder = (finding.holder.worker_id, finding.dialogues) if finding.holder else ("", "")
         return finding.line, finding.verdict.label, finding.code or repr(finding.text), *holder
 
-    return _table([("Line", "Result", "Code", "Issued to", "Dialogues"), *map(row, found)])
-
-
-def _table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return aligned([("Line", "Result", "Code", "Issued to", "Dialogues"), *map(row, found)])

@@ -3,7 +3,7 @@ from decimal import Decimal
 from django import template
 
 from crowd import money
-from crowd.entrances import link_to_hand_out
+from crowd.queries.links import link_to_hand_out
 
 register = template.Library()
 register.filter(link_to_hand_out)

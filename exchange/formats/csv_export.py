@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from core.spreadsheet import escape_cell
+from core.tables import escape_cell
+from exchange.exports import Export, LabelledDialogue
 from exchange.formats import flat
-from exchange.labelled import Export, LabelledDialogue
 
 # With semicolons and tabs, at which some spreadsheets split: the piece after one could start a formula.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')

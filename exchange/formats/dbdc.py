@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from exchange import limits
+from exchange.exports import Answer, Export, Item, LabelledDialogue, LabelledTurn
 from exchange.formats.json_files import Fields, located
 from exchange.formats.spool import Spool
-from exchange.labelled import Answer, Export, Item, LabelledDialogue, LabelledTurn
 from exchange.records import DialogueRecord, TurnRecord, Vote, extra_json, parsed
 from exchange.sources import CONTEXT_SUFFIX, DBDC_SUFFIX, Source
 from exchange.words import DBDC_MARKS, SYSTEM, TOOL, speaker_of

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from exchange.labelled import Export, Item, LabelledDialogue
+from exchange.exports import Export, Item, LabelledDialogue
 from exchange.records import extra_json
 
 Cells = tuple[Any, ...]

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from exchange import limits
+from exchange.exports import Answer, Export, LabelledDialogue, LabelledTurn
 from exchange.formats.json_files import Fields, Placed, located
-from exchange.labelled import Answer, Export, LabelledDialogue, LabelledTurn
 from exchange.records import DialogueRecord, TurnRecord, Vote, extra_json
 from exchange.words import SYSTEM, TOOL, speaker_of
 

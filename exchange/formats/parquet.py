@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from exchange.exports import Export, LabelledDialogue
 from exchange.formats import flat
 from exchange.formats.spool import Spool
-from exchange.labelled import Export, LabelledDialogue
 
 
 def write(export: Export, batches: Iterable[list[LabelledDialogue]], *, votes: bool = True) -> Iterator[bytes]:

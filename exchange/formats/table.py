@@ -5,7 +5,7 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from core.errors import Refusal
-from core.spreadsheet import unescape_cell
+from core.tables import unescape_cell
 from exchange import limits
 from exchange.formats.columns import Columns, header_score, read_header
 from exchange.formats.delimited import HEADER_WITHIN, Rows, delimited_rows

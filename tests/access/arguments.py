@@ -2,6 +2,7 @@
 
 import re
 
+from tests.support.audiences import app_says
 from tests.support.study import answers_for
 
 
@@ -13,7 +14,7 @@ def path_arguments(world, name, route):
     participant = posting.participants.filter(worker__source="link").earliest("id")
     names = {
         "corpora": world.corpus.name, "rounds": round.name, "collections": world.collection.name,
-        "systems": "bot", "taxonomies": "errors@draft" if name == "api:publish" else "errors",
+        "systems": "bot", "taxonomies": "errors@draft" if name == "taxonomy:api_publish" else "errors",
     }  # fmt: skip
     known = {
         "name": next((it for kind, it in names.items() if f"v1/{kind}/" in route), None),
@@ -43,7 +44,7 @@ def path_arguments(world, name, route):
         "token_id": world.token.pk,
         "user_id": world.account.pk,
         "version_id": world.draft.pk,
-    }
+    } | app_says("path_arguments", world, name)
     return {key: known[key] for key in re.findall(r"<\w+:(\w+)>", route)}
 
 
@@ -57,12 +58,14 @@ def query_arguments(world, name):
         "crowd:revoke": {"entrance": world.entrance.pk},
         "crowd:payout": {"payout": world.round.posting.payouts.get().pk},
     }
-    return next((query for names, query in needed.items() if name in names.split()), {})
+    return app_says("query_arguments", world, name) or next(
+        (query for names, query in needed.items() if name in names.split()), {}
+    )
 
 
 def json_body(world, name):
     """For the workers' calls, which check the body before the token."""
-    return {
+    return app_says("json_body", world, name) or {
         "annotation:submit": {"answers": answers_for(world.assignment, "1")},
         "annotation:skip": {"reason": "broken"},
         "crowd:consent": {"agree": True},

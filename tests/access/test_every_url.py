@@ -5,14 +5,15 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
-from access import accounts
-from access.tokens import create_token
-from tests.access import url_table as who
+from access import actions
+from access.actions import create_token
 from tests.access.arguments import json_body
-from tests.access.url_table import AUDIENCE
 from tests.access.walking import crawl, every_route, path_to, request
 from tests.access.world import build_world, personal_data
+from tests.support import audiences as who
 from tests.support.fixtures import signed_in
+
+AUDIENCE = who.by_url_name()
 
 ACCOUNTS = {"reader", "researcher", "admin"}
 # (who may read, who may write). Of the visitors below, all others must be turned away.
@@ -35,7 +36,7 @@ def world(db):
 
 def account(role):
     """Has both a session and a token."""
-    user = accounts.add_account(role, role)[0]
+    user = actions.add_account(role, role)[0]
     client = signed_in(user)
     client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user, 'walk')[1]}"
     return client
@@ -59,7 +60,7 @@ def is_turned_away(reply):
 
 
 def test_the_table_has_every_url_and_no_other():
-    assert {name for name, _ in every_route()} == set(AUDIENCE), "Say in url_table.py who may use it."
+    assert {name for name, _ in every_route()} == set(AUDIENCE), "Say in the app's audience.py who may use it."
 
 
 def test_each_url_lets_in_exactly_its_audience(world):
@@ -76,7 +77,7 @@ def test_each_url_lets_in_exactly_its_audience(world):
 
 
 def _faults(name, path, body, clients, methods):
-    audience, is_reached = AUDIENCE[name], name in ANSWERS_NOBODY | {"api:unknown"}
+    audience, is_reached = AUDIENCE[name], name in ANSWERS_NOBODY | {"unknown"}
     for method in methods:
         for visitor, client in clients.items():
             statements = []

@@ -5,10 +5,10 @@ from html import unescape
 
 from playwright.sync_api import expect
 
-from access import accounts
+from access import actions
 from tests.access.walking import Page, crawl, every_route, path_to
 from tests.access.world import MARKER, build_world, marked
-from tests.page.driver import WorkerPage
+from tests.annotation.driver import WorkerPage
 from tests.support.fixtures import signed_in
 
 # Each must turn up as text on some page, or the crawl has proved nothing about it.
@@ -29,7 +29,7 @@ def test_the_markup_would_be_noticed():
 def test_on_every_page_that_the_server_writes(db):
     world = build_world()
     paths = [path_to(world, name, route) for name, route in every_route()]
-    client = signed_in(accounts.add_account("boss", "admin")[0])
+    client = signed_in(actions.add_account("boss", "admin")[0])
     faults, shown = [], set()
     for path, referrer, reply in crawl(client, [path for path in paths if not path.startswith("/api/")]):
         faults += [f"{path} has {name} as markup" for name in injected(reply.page.names)]

@@ -5,7 +5,7 @@ from axes.models import AccessAttempt
 from django.db.models import F
 from django.test import Client, RequestFactory
 
-from access import accounts
+from access import actions, queries
 from access.addresses import client_address
 
 HERE, ELSEWHERE, PROXY = "192.0.2.1", "198.51.100.7", "10.0.0.1"
@@ -40,7 +40,7 @@ def attempt(password, forwarded=HERE, name="kei"):
 @pytest.fixture
 def password(db, settings):
     settings.PROXIES = 1
-    return accounts.add_account("kei", "researcher")[1]
+    return actions.add_account("kei", "researcher")[1]
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_lock_out_holds_against_the_right_password_and_a_claimed_address(passw
 
 def test_a_lock_out_spares_other_addresses_and_other_accounts(password, locked):
     assert attempt(password, ELSEWHERE).status_code == 302
-    assert attempt(accounts.add_account("rin", "reader")[1], name="rin").status_code == 302
+    assert attempt(actions.add_account("rin", "reader")[1], name="rin").status_code == 302
     assert attempt(password).status_code == 429
 
 
@@ -68,7 +68,7 @@ def test_a_lock_out_ends_on_time_however_often_it_is_tried(password, locked):
 
 
 def test_a_reset_lifts_a_lock_out(locked):
-    assert attempt(accounts.reset_password(accounts.account_named("kei"))).status_code == 302
+    assert attempt(actions.reset_password(queries.account_named("kei"))).status_code == 302
 
 
 def test_a_wrong_password_keeps_the_name_and_is_not_stored(password):

@@ -1,9 +1,9 @@
 import pytest
 from django.contrib.auth.models import User
 
-from access import accounts
+from access import actions
 from access.models import Token
-from tests.access.clients import api_client, bearing
+from tests.support.clients import api_client, bearing
 from tests.support.fixtures import signed_in
 from tests.support.study import ApiWorker, make_round
 
@@ -30,7 +30,7 @@ def test_a_token_never_has_more_than_its_owners_role():
     assert not may_write(api_client(read_only=True))
     client = api_client()
     assert may_write(client)
-    accounts.set_role(User.objects.get(), "reader")
+    actions.set_role(User.objects.get(), "reader")
     assert not may_write(client)
     User.objects.update(is_active=False)
     assert client.get("/api/v1/jobs/").status_code == 401
@@ -38,7 +38,7 @@ def test_a_token_never_has_more_than_its_owners_role():
 
 def test_a_readers_token_stays_read_only_when_they_are_promoted(reader):
     client = bearing(reader.post("/admin/tokens/", {"name": "notebook"}).context["secret"])
-    accounts.set_role(User.objects.get(), "researcher")
+    actions.set_role(User.objects.get(), "researcher")
     assert not may_write(client)
 
 
@@ -47,7 +47,7 @@ def test_only_its_owner_and_admins_see_and_revoke_a_token(researcher, reader):
     revoke = f"/admin/tokens/{Token.objects.get().pk}/revoke/"
     assert "private notes" not in researcher.get("/admin/tokens/").text
     assert researcher.post(revoke).status_code == 404
-    boss = signed_in(accounts.add_account("boss", "admin")[0])
+    boss = signed_in(actions.add_account("boss", "admin")[0])
     assert "private notes" in boss.get("/admin/tokens/").text
     boss.post(revoke)
     assert Token.objects.get().revoked_at

@@ -13,7 +13,7 @@ from tests.access.arguments import path_arguments, query_arguments
 
 # Routes that stand for no object of Hatan's.
 _FIXED = {
-    "api:unknown": "/api/nothing/",
+    "unknown": "/api/nothing/",
     "admin:catch_all_view": "/admin/nothing/",
     "admin:view_on_site": "/admin/r/0/0/",
 }

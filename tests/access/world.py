@@ -9,33 +9,35 @@ from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 from django.test import Client
 
-from access import accounts
-from access.tokens import create_token
-from agreement.reports import request_report
-from agreement.reviews import review_label
+from access import actions
+from access.actions import create_token
+from agreement.actions.reports import request_report
+from agreement.actions.reviews import review_label
+from annotation.actions.exercises import save_exercise
+from annotation.actions.rounds import close_round
 from annotation.models import Round, Target
-from annotation.quality.exercises import save_exercise
-from annotation.rounds import close_round
-from collection.models import Chat, System
-from collection.planning import create_collection
+from chat.models import System
+from collection.actions.collections import create_collection
+from collection.models import Chat
 from core.errors import Refusal
-from corpus.batches import split_corpus
+from corpus.actions import split_corpus
 from corpus.models import Turn
-from crowd import entrances
+from crowd.actions import links
+from crowd.actions.payouts import issue_payout
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import decide
 from crowd.models import Entrance, Participant, Payout
-from crowd.payouts import issue_payout
-from crowd.reviewing import decide
-from crowd.terms import change_terms
 from crowd.work import work_of
 from detection.background import request_answer, request_detection
 from detection.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question
-from exchange.bundles import queue_release
 from exchange.files import keep_upload
-from exchange.tasks import queue_check, queue_import
+from exchange.tasks import queue_check, queue_import, queue_release
+from jobs import registry
+from jobs.actions import enqueue
 from jobs.models import Job
-from jobs.queue import enqueue
-from taxonomy import drafts
+from taxonomy.actions import import_file, start_draft
 from taxonomy.models import Version
+from tests.support import audiences
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
 
 MARKER = "injected"
@@ -48,7 +50,7 @@ def marked(what):
 
 def build_world():
     world = SimpleNamespace(corpus=_corpus(), version=_version())
-    world.draft = drafts.start_draft(world.version)
+    world.draft = start_draft(world.version)
     world.batch = split_corpus(world.corpus, 2)[0]
     world.breakdown = _breakdown_round(world)
     world.round, world.worker, world.other_worker = _category_round(world)
@@ -57,7 +59,7 @@ def build_world():
     world.target = Target.objects.filter(task__round=world.round).first()
     world.review = review_label(world.round, world.target, "settled", ["2"], note=marked("review"))
     world.collection, world.chatter, world.other_chatter, world.chat = _collection()
-    world.failed_job = enqueue(fail, marked("job"), {})
+    world.failed_job = enqueue("world_fails", marked("job"), {})
     world.upload_job = _uploads()
     request_report(world.round)
     request_detection(world.breakdown, ["crf", "rules"])
@@ -70,8 +72,11 @@ def build_world():
     run_jobs()
     failures = list(Job.objects.filter(state="failed").values_list("error", flat=True))
     assert failures == [marked("error")], failures
-    world.account = accounts.add_account("colleague", "reader")[0]
+    world.account = actions.add_account("colleague", "reader")[0]
     world.token = create_token(world.account, "script")[0]
+    for module in audiences.modules().values():
+        if hasattr(module, "furnish"):
+            module.furnish(world)
     return world
 
 
@@ -90,6 +95,7 @@ def personal_data():
 PROLIFIC_ID = "5a9d64f5f6dfdd0001eaa73d"
 
 
+@registry.job("world_fails")
 def fail(progress):
     raise Refusal(marked("error"))
 
@@ -118,7 +124,7 @@ def _version():
         return [with_markup(inner, key) for inner in value] if isinstance(value, list) else value
 
     file = msgspec.json.encode(with_markup(Version.objects.named("bu").content) | {"based_on": "bu@2"})
-    return drafts.import_file(file, "errors.json", "errors", publish=True, note=marked("note"))
+    return import_file(file, "errors.json", "errors", publish=True, note=marked("note"))
 
 
 def _breakdown_round(world):
@@ -136,13 +142,13 @@ def _breakdown_round(world):
 
 def _category_round(world):
     """Open, with workers who have finished, skipped, been rejected, and are at work."""
-    round = make_round("second", taxonomy="errors", source=world.breakdown, use_flow=False, annotators=5)
+    round = make_round("second", taxonomy="errors", source=world.breakdown, uses_flow=False, annotators=5)
     work, posting = work_of(round.posting), round.posting
     world.entrance = posting.entrances.get()
-    entrances.change_entrance(world.entrance, group=marked("group"))
-    entrances.add_entrance(work, "link", completion_code="SHARED-CODE")
-    entrances.invite(work, [f"invitee-name {marked('invitee')}"])
-    prolific = entrances.add_entrance(work, "prolific")
+    links.change_entrance(world.entrance, group=marked("group"))
+    links.add_entrance(work, "link", completion_code="SHARED-CODE")
+    links.invite(work, [f"invitee-name {marked('invitee')}"])
+    prolific = links.add_entrance(work, "prolific")
     arrival = {"code": prolific.code, "worker": PROLIFIC_ID, "study": "1" * 24, "session": "2" * 24}
     assert Client().post("/api/v1/work/join/", arrival, content_type="application/json").status_code == 200
 
@@ -191,7 +197,7 @@ def _collection():
     )
     collection = create_collection("talks", [system], open_now=True)
     payout = Payout.objects.create(posting=collection.posting, entrance=collection.posting.entrances.get())
-    entrances.add_entrance(work_of(collection.posting), "prolific")
+    links.add_entrance(work_of(collection.posting), "prolific")
     chatters = [ApiWorker(collection, f"real-id-chatter-{number}") for number in range(2)]
     payout.payments.create(participant=chatters[1].participant, amount=1)
     assert chatters[0].post("chats/next/").status_code == 200

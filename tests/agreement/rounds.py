@@ -1,13 +1,9 @@
 """Rounds with given votes."""
 
-import io
-import json
 import random
 
-from django.core.management import call_command
-
+from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Target
-from annotation.rounds import close_round
 from crowd.models import Participant, Worker
 from tests.support.study import make_corpus, make_round, run_jobs
 
@@ -54,16 +50,6 @@ def random_votes(codes, *, annotators="abcd", turns=24, seed=0, skill=0.6):
     rng, labels = random.Random(seed), codes.split()
     truths = random.Random(0).choices(labels, k=turns)
     return {name: [it if rng.random() < skill else rng.choice(labels) for it in truths] for name in annotators}
-
-
-def run(*arguments):
-    output = io.StringIO()
-    call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
-    return output.getvalue()
-
-
-def run_json(*arguments):
-    return json.loads(run(*arguments, "--json"))
 
 
 def flow_answer(scheme, code, **more):

@@ -3,8 +3,9 @@
 import pytest
 from django.core.management import CommandError
 
-from tests.access.clients import api_client
-from tests.agreement.rounds import random_votes, reported_round, run, run_json, voted_round
+from tests.agreement.rounds import random_votes, reported_round, voted_round
+from tests.support.clients import api_client
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import run_jobs
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -22,7 +23,7 @@ def changes(comparison):
 def test_a_real_gain_is_larger_than_chance_and_says_what_else_changed():
     first = bu_round("first", "bu@1", skill=0.4)
     bu_round("second", "bu@2", "1 2 3 13 13", corpus=first.corpus, skill=0.9, seed=1)
-    comparison = run_json("compare", "first", "second")
+    comparison = hatan_json("compare", "first", "second")
     gain = comparison["after"]["fleiss_kappa"] - comparison["before"]["fleiss_kappa"]
     low, high = comparison["difference"]["intervals"]["fleiss_kappa"]
     assert 0 < low < comparison["difference"]["fleiss_kappa"] == gain < high
@@ -31,13 +32,13 @@ def test_a_real_gain_is_larger_than_chance_and_says_what_else_changed():
     found = changes(comparison)
     assert (found["Categories"], found["Workers"]) == (("17 → 13", True), ("The same 4", False))
     assert found["Share of Others"][1] and comparison["taxonomy_changes"]
-    assert "paired on the 60" in run("compare", "first", "second")
+    assert "paired on the 60" in hatan("compare", "first", "second")
 
 
 def test_another_panel_is_resampled_and_a_small_difference_is_chance():
     bu_round("first")
     bu_round("second", annotators="cdefg", seed=1)
-    comparison = run_json("compare", "first", "second")
+    comparison = hatan_json("compare", "first", "second")
     assert comparison["verdict"].endswith("no larger than chance.")
     assert (comparison["annotators_resampled"], changes(comparison)["Workers"][0]) == (True, "4 → 5, with 2 in both")
 
@@ -47,7 +48,7 @@ def test_pairing_narrows_the_interval_even_across_corpora():
     reported_round(votes, "first", taxonomy="bu")
     revised = [theirs if at % 2 else own for at, (own, theirs) in enumerate(zip(votes["d"], votes["c"], strict=True))]
     reported_round(votes | {"d": revised}, "second", taxonomy="bu")
-    comparison = run_json("compare", "first", "second")
+    comparison = hatan_json("compare", "first", "second")
     (low, high), (own_low, own_high) = (
         comparison[side]["intervals"]["fleiss_kappa"] for side in ("difference", "after")
     )
@@ -58,18 +59,18 @@ def test_pairing_narrows_the_interval_even_across_corpora():
 def test_panels_of_two_are_said_to_be_too_small():
     bu_round("first", annotators="ab")
     bu_round("second", annotators="cd", seed=1)
-    assert "holds for those two only" in run_json("compare", "first", "second")["method"]
+    assert "holds for those two only" in hatan_json("compare", "first", "second")["method"]
 
 
 def test_what_cannot_be_compared_says_why():
     bu_round("first")
     voted_round({}, "empty")
     voted_round({"a": ["NB", "B"], "b": ["NB", "B"]}, "tiny")
-    assert "In empty: There are no answers." in run("compare", "first", "empty")
-    tiny = run_json("compare", "first", "tiny")
+    assert "In empty: There are no answers." in hatan("compare", "first", "empty")
+    tiny = hatan_json("compare", "first", "tiny")
     assert tiny["larger_than_chance"]["fleiss_kappa"] is None and "needs 5 dialogues" in tiny["verdict"]
     with pytest.raises(CommandError, match="two different rounds"):
-        run("compare", "first", "first")
+        hatan("compare", "first", "first")
 
 
 def test_history_in_every_interface(reader, tmp_path):
@@ -80,18 +81,18 @@ def test_history_in_every_interface(reader, tmp_path):
     assert api.get(url, {"beside": "td"}).status_code == 202
     run_jobs()
 
-    found = run_json("history", "bu", "td", "--save", tmp_path)
+    found = hatan_json("history", "bu", "td", "--save", tmp_path)
     assert found == api.get(url, {"beside": "td"}).json()
     bu, td = found["histories"]
     assert [round["round"] for round in bu["rounds"] + td["rounds"]] == ["first", "second", "other"]
     comparison = api.get("/api/v1/rounds/second/report/comparison/", {"before": "first"}).json()
     assert bu["rounds"][1]["since_last"]["verdict"] == comparison["verdict"]
     assert ">other<" in (tmp_path / "history.svg").read_text()
-    assert comparison["verdict"] in run("history", "bu")
+    assert comparison["verdict"] in hatan("history", "bu")
 
     page = f"/admin/taxonomies/{first.version.taxonomy_id}/history/"
     assert all(f">{name}<" in reader.get(page, {"beside": "td"}).text for name in ("first", "second", "other"))
     assert b"second,bu@2,4" in reader.get(page, {"file": "history.csv"}).content
     assert "larger than chance" in reader.get(f"/admin/rounds/{second.pk}/report/compare/").text
     assert api.get("/api/v1/taxonomies/none/history/").status_code == 404
-    assert run_json("history", "integrated", "--save", tmp_path)["histories"][0]["rounds"] == []
+    assert hatan_json("history", "integrated", "--save", tmp_path)["histories"][0]["rounds"] == []

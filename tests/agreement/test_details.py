@@ -10,13 +10,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from statsmodels.stats.inter_rater import cohens_kappa
 
+from agreement.actions.reviews import target_at
 from agreement.output.charts import heat_map
-from agreement.output.table import Column, Table, Undefined
-from agreement.reviews import target_at
 from annotation.models import Round
+from core.tables import Column, Table, Undefined
 from taxonomy.models import Version
-from tests.access.clients import api_client
-from tests.agreement.rounds import flow_answer, participant, random_votes, reported_round, run, run_json
+from tests.agreement.rounds import flow_answer, participant, random_votes, reported_round
+from tests.support.clients import api_client
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import run_jobs
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -35,7 +36,7 @@ def round():
 
 
 def test_a_cell_lists_its_turns_with_context_comments_and_paths(round, reader):
-    cell = run_json("report", "round", "--cell", "R3", "C3")
+    cell = hatan_json("report", "round", "--cell", "R3", "C3")
     assert cell == api_client("reader").get(f"{API}cell/", {"row": "R3", "column": "C3"}).json()
     assert (cell["pairs"], [(turn["turn"], turn["pairs"]) for turn in cell["turns"]]) == (3, [(2, 2), (4, 1)])
     second = cell["turns"][1]
@@ -44,8 +45,8 @@ def test_a_cell_lists_its_turns_with_context_comments_and_paths(round, reader):
         ("a", "R3", True),
         ("b", "C3", True),
     ]
-    assert run_json("report", "round", "--cell", "R", "C", "--main")["pairs"] == 5
-    assert "Line 2 of chat 0" in run("report", "round", "--cell", "R3", "C3")
+    assert hatan_json("report", "round", "--cell", "R", "C", "--main")["pairs"] == 5
+    assert "Line 2 of chat 0" in hatan("report", "round", "--cell", "R3", "C3")
     page = reader.get(f"/admin/rounds/{round.pk}/report/cell/", {"row": "R3", "column": "C3"}).text
     assert (
         "Line 4 of chat 0" in page and "&lt;img" in page and round.version.scheme.questions[0].text["en"][:15] in page
@@ -54,7 +55,7 @@ def test_a_cell_lists_its_turns_with_context_comments_and_paths(round, reader):
 
 def test_a_pair_has_statsmodels_kappa_and_error(reader):
     round = reported_round(random_votes("NB PB B"))
-    pair = run_json("report", "round", "--pair", "a", "b")
+    pair = hatan_json("report", "round", "--pair", "a", "b")
     assert pair == api_client("reader").get(f"{API}pair/", {"first": "a", "second": "b"}).json()
     votes = random_votes("NB PB B")
     assert pair["table"][0][1] == list(zip(votes["a"], votes["b"], strict=True)).count(("NB", "PB"))
@@ -67,22 +68,22 @@ def test_a_pair_has_statsmodels_kappa_and_error(reader):
 
 def test_a_pair_without_a_kappa_says_why():
     reported_round({"a": ["NB", None], "b": ["NB", None], "c": [None, "B"]})
-    assert "one and the same" in run_json("report", "round", "--pair", "a", "b")["undefined"]["cohen_kappa"]
-    assert "no counted answers" in run("report", "round", "--pair", "a", "c")
+    assert "one and the same" in hatan_json("report", "round", "--pair", "a", "b")["undefined"]["cohen_kappa"]
+    assert "no counted answers" in hatan("report", "round", "--pair", "a", "c")
 
 
 def test_cells_and_pairs_of_a_round_that_stops_early_hold_only_the_first_votes():
     reported_round(
         {f"w{n}": ["NB" if n else "B", "NB", *["NB" if n < 5 else None] * 2] for n in range(7)}, stop_early=0.9
     )
-    cell = run_json("report", "round", "--cell", "B", "NB")
+    cell = hatan_json("report", "round", "--cell", "B", "NB")
     assert (cell["pairs"], len(cell["turns"][0]["answers"])) == (4, 5)
-    assert run_json("report", "round", "--pair", "w0", "w6")["items"] == 0
+    assert hatan_json("report", "round", "--pair", "w0", "w6")["items"] == 0
 
 
 def test_every_file_is_well_formed_and_says_that_votes_are_simulated(round, reader, tmp_path):
     Round.objects.update(origin=Round.Origin.SIMULATED)
-    run("report", "round", "--save", tmp_path / "out")
+    hatan("report", "round", "--save", tmp_path / "out")
     files = {file.name: file.read_bytes() for file in (tmp_path / "out").iterdir()}
     assert {"confusion.svg", "main-confusion-shares.svg", "questions.svg", "merges.tex", "turns.csv"} <= set(files)
     for name, content in files.items():
@@ -181,7 +182,7 @@ def test_excluding_from_the_page_needs_a_reason_and_shows_in_files(round, resear
     assert "Never read the manual" in researcher.get(base).text
     assert b"1 annotator excluded" in researcher.get(f"{base}files/confusion.svg").content
     researcher.post(url, {"reinstate": ""})
-    assert run_json("report", "round")["excluded"] == []
+    assert hatan_json("report", "round")["excluded"] == []
 
 
 def test_japanese_stays_text_in_a_figure():

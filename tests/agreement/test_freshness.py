@@ -5,16 +5,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from agreement.actions.reports import refresh_reports, report_for
 from agreement.models import Report
-from agreement.reports import headlines, report_for
-from agreement.storing import refresh_reports
-from annotation.exclusion import exclude, reinstate
+from agreement.queries.reports import headlines
+from annotation.actions.exclusions import exclude, reinstate
+from annotation.actions.rounds import close_round
 from annotation.models import Round
-from annotation.rounds import close_round
-from crowd.reviewing import change_worker
+from crowd.actions.workers import change_worker
 from jobs.models import Job
-from tests.access.clients import api_client
 from tests.agreement.rounds import participant, random_votes, reported_round, voted_round
+from tests.support.clients import api_client
 from tests.support.study import ApiWorker, make_round, run_jobs
 
 pytestmark = pytest.mark.usefixtures("db")

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from tests.agreement.rounds import run_json
+from tests.support.commands import hatan_json
 
 
 @pytest.mark.parametrize("case", ["en-dev", "iris", "yi-mixed-panels", "ja-dcm", "cic-anonymous"])
@@ -14,7 +14,7 @@ def test_the_reference_figures_are_matched(db, real_data, case):
     assert len(cases) == 5
     expected = cases[case]
     call_command("import", str(real_data / expected.pop("file")), "--name", case, "--only", expected.pop("only"))
-    report = run_json("report", case)
+    report = hatan_json("report", case)
     for key, value in expected.items():
         assert report[key] == (pytest.approx(value, abs=1e-9) if isinstance(value, float) else value), key
     low, high = report["intervals"]["fleiss_kappa"]

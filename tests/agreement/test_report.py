@@ -5,14 +5,15 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from agreement.reports import report_for
-from agreement.targets import breakdown_targets
-from annotation.rounds import close_round
+from agreement.actions.reports import report_for
+from agreement.queries.labels import breakdown_targets
+from annotation.actions.rounds import close_round
 from core.errors import Refusal
 from corpus.models import Turn
-from hatan.planning import plan_round
+from studio.actions import plan_round
 from taxonomy.models import Version
-from tests.agreement.rounds import flow_answer, from_counts, random_votes, run, run_json, voted_round
+from tests.agreement.rounds import flow_answer, from_counts, random_votes, voted_round
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round
 
 pytestmark = [pytest.mark.usefixtures("db"), pytest.mark.filterwarnings("error::RuntimeWarning")]
@@ -63,24 +64,24 @@ def test_awkward_data_gives_the_figure_or_the_reason(researcher, case, taxonomy)
     codes = Version.objects.named(taxonomy).scheme.codes
     labels = {name: [None if at is None else codes[at] for at in row] for name, row in votes.items()}
     round = voted_round(labels, taxonomy=taxonomy)
-    report = run_json("report", "round")
+    report = hatan_json("report", "round")
     assert {key: report[key] for key in expected} == pytest.approx(expected)
     assert reason in report["undefined"]["cohen_kappa"]
     assert len(report["confusion"]) == len(codes)
     assert_nulls_have_reasons(report)
-    assert "undefined" in run("report", "round")
+    assert "undefined" in hatan("report", "round")
     for page in ("", "categories/", "flow/", "parts/", "labels/", "annotators/", "compare/", "files/entropy.svg"):
         assert researcher.get(f"/admin/rounds/{round.pk}/report/{page}").status_code == 200
 
 
 def test_majority_labels_follow_the_threshold_and_targets_their_rule():
     round = voted_round(from_counts([(5, 14, 11), (12, 13, 5), (16, 6, 8), (0, 15, 15)]))
-    report = run_json("report", "round")
+    report = hatan_json("report", "round")
     assert report["majority"] == {"NB": 3, "PB": 1, "B": 0}
     assert report["majority_without_threshold"] == {"NB": 1, "PB": 3, "B": 0}
     assert [turn["decided_by"] for turn in report["turns"]] == ["threshold", "threshold", "votes", "tie"]
     assert report["turns"][0]["votes"] == {"NB": 5, "PB": 14, "B": 11}
-    assert run_json("report", "round", "--threshold", 0.45)["majority"] == {"NB": 2, "PB": 2, "B": 0}
+    assert hatan_json("report", "round", "--threshold", 0.45)["majority"] == {"NB": 2, "PB": 2, "B": 0}
     assert {votes: turns for votes, turns in enumerate(report["turns_by_b_votes"]) if turns} == {
         5: 1,
         8: 1,
@@ -104,7 +105,7 @@ def test_majority_labels_follow_the_threshold_and_targets_their_rule():
 def test_a_threshold_must_be_a_share(threshold):
     voted_round({})
     with pytest.raises(CommandError, match="from 0 to 1"):
-        run("report", "round", f"--threshold={threshold}")
+        hatan("report", "round", f"--threshold={threshold}")
 
 
 def figures(report):
@@ -158,8 +159,8 @@ def test_first_breakdowns_and_the_opening_turn_in_a_breakdown_round(tmp_path):
             ]
             rows.append(f"{dialogue},{2 * place + 1},user,Hello,,")
     (tmp_path / "votes.csv").write_text("\n".join(rows))
-    run("import", tmp_path / "votes.csv", "--name", "votes")
-    positions = run_json("report", "votes")["positions"]
+    hatan("import", tmp_path / "votes.csv", "--name", "votes")
+    positions = hatan_json("report", "votes")["positions"]
     assert {key: (part["items"], part["agreement_rate"]) for key, part in positions.items()} == {
         "first_breakdown": (2, 0),
         "after_an_error": (1, 1),

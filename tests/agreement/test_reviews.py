@@ -1,11 +1,12 @@
 import pytest
 from django.core.management import CommandError
 
-from agreement.reports import report_for
-from agreement.reviews import target_at
-from agreement.settled import settled_labels
-from tests.access.clients import api_client
-from tests.agreement.rounds import from_counts, reported_round, run, run_json
+from agreement.actions.reports import report_for
+from agreement.actions.reviews import target_at
+from agreement.queries.labels import settled_labels
+from tests.agreement.rounds import from_counts, reported_round
+from tests.support.clients import api_client
+from tests.support.commands import hatan, hatan_json
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -17,9 +18,9 @@ def round():
 
 def test_reviews_stand_beside_the_votes(round):
     before = report_for(round)
-    run("review", "accept", "round", "d000", 2)
-    run("review", "settle", "round", "d000", 4, "--label", "4")
-    disputed = run_json(
+    hatan("review", "accept", "round", "d000", 2)
+    hatan("review", "settle", "round", "d000", 4, "--label", "4")
+    disputed = hatan_json(
         "review", "dispute", "round", "d001", 2, "--label", "9", "--note", "Too short", "--reviewer", "me"
     )
     assert (disputed["majority"], disputed["label"], disputed["note"]) == ("3", "9", "Too short")
@@ -31,7 +32,7 @@ def test_reviews_stand_beside_the_votes(round):
     assert [(turn["majority"], (turn["review"] or {}).get("label")) for turn in report["turns"]] == [
         ("1", ""), (None, "4"), ("3", "9"), (None, None),
     ]  # fmt: skip
-    run("review", "withdraw", "round", "d001", 2)
+    hatan("review", "withdraw", "round", "d001", 2)
     assert settled_labels(round) == {target_at(round, "d000", 4).pk: "4"}
 
 
@@ -52,13 +53,13 @@ def test_reviews_stand_beside_the_votes(round):
 )
 def test_a_review_that_makes_no_sense_is_refused(round, arguments, cause):
     with pytest.raises(CommandError, match=cause):
-        run("review", arguments[0], "round", *arguments[1:])
+        hatan("review", arguments[0], "round", *arguments[1:])
     assert not round.reviews.exists()
 
 
 def test_a_review_remembers_the_label_at_its_threshold():
     round = reported_round(from_counts([(5, 14, 11), (30, 0, 0)]))
-    assert run_json("review", "dispute", "round", "d000", 2)["majority"] == "NB"
+    assert hatan_json("review", "dispute", "round", "d000", 2)["majority"] == "NB"
     assert [report_for(round, threshold)["review"]["changed_since"] for threshold in (0.5, 0)] == [0, 1]
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 from scipy.stats import betabinom
 
-from annotation.exclusion import exclude
+from annotation.actions.exclusions import exclude
 from annotation.models import Round
 from annotation.stopping_rule import UNIFORM, _stands, fit_prior, votes_needed
 from core.errors import Refusal

@@ -12,10 +12,10 @@ from django.db import connection, transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from annotation import places
-from annotation.exclusion import exclude, reinstate
+from annotation.actions.exclusions import exclude, reinstate
+from annotation.actions.rounds import close_round
 from annotation.models import Assignment, Round
-from annotation.rounds import close_round
+from annotation.sql import places
 from core.db import on_postgres
 from tests.support.study import ApiWorker, make_round
 

@@ -6,9 +6,9 @@ from django.db.models import ProtectedError
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotation.exclusion import exclude, reinstate
+from annotation.actions.exclusions import exclude, reinstate
+from annotation.actions.rounds import close_round, open_round
 from annotation.models import Assignment, Judgement, Round
-from annotation.rounds import close_round, open_round
 from core.db import execute, fetch, on_postgres
 from tests.support.study import ApiWorker, answers_for, make_round
 

@@ -1,9 +1,9 @@
 """Collections, and workers who chat through the worker API."""
 
-from collection.models import System
-from collection.planning import create_collection
-from collection.systems import save_system
-from tests.collection.standin import KEY_VARIABLE
+from chat.actions import save_system
+from chat.models import System
+from collection.actions.collections import create_collection
+from tests.chat.standin import KEY_VARIABLE
 from tests.support.study import ApiWorker, run_jobs
 
 

@@ -1,10 +1,3 @@
-import pytest
+from tests.chat.conftest import endpoint
 
-from tests.collection.standin import KEY, KEY_VARIABLE, StandIn
-
-
-@pytest.fixture
-def endpoint(monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, KEY)
-    with StandIn() as server:
-        yield server
+__all__ = ["endpoint"]

@@ -8,18 +8,18 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from collection import planning, replying
-from collection.describing import collection_details
+from collection.actions import collections, replies
 from collection.models import Chat
+from collection.queries import collection_details
 from core.progress import no_progress
 from corpus.models import Dialogue
-from crowd.reviewing import decide
-from crowd.terms import change_terms
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import decide
 from crowd.work import work_of
 from jobs import runner
 from jobs.models import Job
+from tests.chat.standin import KEY
 from tests.collection.chatters import Chatter, make_collection
-from tests.collection.standin import KEY
 from tests.support.study import ApiWorker, make_round, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -64,7 +64,7 @@ def test_consent_comes_first_and_a_draft_waits(endpoint):
     ann = Chatter(collection)
     ann.post("consent/", {"agree": True, "version": ann.next()["consent"]["version"]})
     assert ann.next()["state"] == "wait"
-    planning.open_collection(collection)
+    collections.open_collection(collection)
     assert ann.take() == ann.take()
 
 
@@ -92,7 +92,7 @@ def test_no_turn_is_doubled_or_taken_out_of_order(endpoint):
     assert [ann.send(chat, "Two", position).status_code for position in (1, 2)] == [400] * 2
     job = Job.objects.get()
     run_jobs()
-    replying.fetch_reply(no_progress, **job.params)  # as after a crash
+    replies.fetch_reply(no_progress, **job.params)  # as after a crash
     assert [turn["text"] for turn in ann.send(chat, "One").json()["turns"]] == ["Hi there.", "One", "Re: One"]
     assert len(endpoint.requests) == 1
 
@@ -127,10 +127,10 @@ def test_a_failed_chat_is_paid_and_a_system_that_stays_down_is_paused(endpoint):
     for _ in range(3):
         chat = ann.chat(text="broken always")
         assert (chat["state"], chat["failure"]) == ("failed", "error") and "fell over" not in str(chat)
-    assert len(endpoint.requests) == 3 * replying.MOST_ATTEMPTS
+    assert len(endpoint.requests) == 3 * replies.MOST_ATTEMPTS
     assert ann.next()["code"] and paid_for(ann) == 3 and not Dialogue.objects.exists()
     assert KEY not in str([*Chat.objects.values(), *Job.objects.values(), collection_details(collection)])
-    planning.open_collection(collection)
+    collections.open_collection(collection)
     assert ann.chat()["state"] == "finished"
 
 
@@ -229,5 +229,5 @@ def test_racing_workers_never_overfill_a_system(transactional_db, endpoint):
 
 def test_no_database_connection_is_held_while_a_system_thinks(transactional_db, endpoint, monkeypatch):
     ann = Chatter(make_collection(endpoint))
-    monkeypatch.setattr(replying, "ask", lambda *args: f"Held: {connection.connection}")
+    monkeypatch.setattr(replies, "ask", lambda *args: f"Held: {connection.connection}")
     assert ann.say(ann.take(), "One")["turns"][-1]["text"] == "Held: None"

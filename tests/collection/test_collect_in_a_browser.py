@@ -3,13 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from collection.models import Chat, System
-from crowd.terms import change_terms
+from chat.models import System
+from collection.models import Chat
+from crowd.actions.postings import change_terms
+from tests.annotation.accessibility import assert_accessible
+from tests.annotation.driver import WorkerPage
+from tests.annotation.rounds import link_to
+from tests.chat.standin import KEY, KEY_VARIABLE
 from tests.collection.chatters import make_collection
-from tests.collection.standin import KEY, KEY_VARIABLE
-from tests.page.accessibility import assert_accessible
-from tests.page.driver import WorkerPage
-from tests.page.rounds import link_to
 from tests.support.study import run_jobs, sign_in
 
 FAILURES = {

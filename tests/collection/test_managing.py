@@ -7,15 +7,16 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from collection import planning
-from collection.models import Collection, System
-from collection.systems import delete_system, save_system
+from chat.actions import delete_system, save_system
+from chat.models import System
+from collection.actions import collections
+from collection.models import Collection
 from core.errors import Refusal
 from corpus.models import Corpus
-from crowd.postings import main_entrance
-from tests.access.clients import api_client
+from crowd.queries.links import main_entrance
+from tests.chat.standin import KEY, KEY_VARIABLE
 from tests.collection.chatters import Chatter, make_collection, make_system
-from tests.collection.standin import KEY, KEY_VARIABLE
+from tests.support.clients import api_client
 from tests.support.study import make_corpus, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -56,23 +57,26 @@ def test_what_has_been_collected_cannot_be_changed_under_it(endpoint):
     for change, words in (
         (lambda: save_system(System.objects.get(), model="other"), "Register a new system"),
         (lambda: delete_system(System.objects.get()), "uses alpha"),
-        (lambda: planning.change_collection(collection, exchanges=3), "can't change"),
-        (lambda: planning.change_collection(collection, systems=[make_system(endpoint, "beta")]), "can't be taken out"),
-        (lambda: planning.delete_collection(collection), "Close it instead"),
+        (lambda: collections.change_collection(collection, exchanges=3), "can't change"),
+        (
+            lambda: collections.change_collection(collection, systems=[make_system(endpoint, "beta")]),
+            "can't be taken out",
+        ),
+        (lambda: collections.delete_collection(collection), "Close it instead"),
     ):
         with pytest.raises(Refusal, match=words):
             change()
     assert save_system(System.objects.named("alpha"), timeout=60).timeout == 60
-    assert planning.change_collection(collection, dialogues_per_system=1).state == "closed"
+    assert collections.change_collection(collection, dialogues_per_system=1).state == "closed"
     with pytest.raises(Refusal, match="is full"):
-        planning.open_collection(collection)
+        collections.open_collection(collection)
 
 
 def test_the_admin_registers_tests_and_runs_a_collection(endpoint, researcher):
     fields = {"name": "alpha", "url": endpoint.url, "model": "m", "timeout": 30, "prompt": "Typed at length"}
-    refused = researcher.post(reverse("collection:new_system"), fields | {"key_variable": KEY})
+    refused = researcher.post(reverse("chat:new_system"), fields | {"key_variable": KEY})
     assert refused.status_code == 400 and "Typed at length" in refused.text and KEY not in refused.text
-    saved = researcher.post(reverse("collection:new_system"), fields | {"key_variable": KEY_VARIABLE})
+    saved = researcher.post(reverse("chat:new_system"), fields | {"key_variable": KEY_VARIABLE})
     run_jobs()
     assert "Re: Hello!" in researcher.get(saved.url).text
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from core.bulk import delete_rows, insert_rows
 from core.db import snapshot
 from core.errors import Refusal
+from core.fields import check_name
 from core.markdown import render_markdown
-from core.names import check_name
-from core.spreadsheet import escape_cell, unescape_cell
+from core.tables import escape_cell, unescape_cell
 from corpus.models import Corpus, Dialogue
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from core.errors import Refusal
-from crowd.entrances import add_entrance
+from crowd.actions.links import add_entrance
+from crowd.actions.postings import change_terms
+from crowd.actions.steps import preview_steps
 from crowd.models import Consent, Participant
-from crowd.steps import preview_steps
-from crowd.terms import change_terms
 from tests.crowd.visitors import DEVICE, Visitor
 
 QUESTIONS = [{"text": "Age band", "choices": ["18–29", "30+"]}, {"text": "Anything else?", "required": False}]

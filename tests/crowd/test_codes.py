@@ -2,12 +2,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.rounds import close_round
-from crowd.codes import check_codes
-from crowd.entrances import add_entrance
+from annotation.actions.rounds import close_round
+from crowd.actions.links import add_entrance
+from crowd.actions.workers import decide
 from crowd.models import Participant
-from crowd.postings import main_entrance
-from crowd.reviewing import decide
+from crowd.queries.codes import check_codes
+from crowd.queries.links import main_entrance
 from tests.crowd.visitors import Visitor
 
 ANN, BO, CY = "K7M2P9QXAB", "ZZ34HHTTRS", "WWW5566778"

@@ -1,16 +1,16 @@
 import pytest
 from django.apps import apps
 
+from annotation.actions.exercises import save_exercise
 from annotation.models import Judgement
-from annotation.quality.exercises import save_exercise
 from core.errors import Refusal
-from crowd.entrances import add_entrance, invite
-from crowd.erasing import erase_worker, worker_named
+from crowd.actions.links import add_entrance, invite
+from crowd.actions.payouts import issue_payout
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import decide, erase_worker
 from crowd.files import approval_list, payout_file
 from crowd.models import Worker
-from crowd.payouts import issue_payout
-from crowd.reviewing import decide
-from crowd.terms import change_terms
+from crowd.queries.workers import worker_named
 from crowd.work import work_of
 from tests.crowd.visitors import Visitor, from_prolific, knock
 from tests.support.study import make_round

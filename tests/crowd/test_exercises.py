@@ -7,14 +7,14 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agreement.reports import report_for
+from agreement.actions.reports import report_for
+from annotation.actions.exercises import change_rules, copy_exercises, remove_exercise, save_exercise
+from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round, Target
-from annotation.quality import suggestions
-from annotation.quality.exercises import change_rules, copy_exercises, remove_exercise, save_exercise
-from annotation.rounds import close_round
+from annotation.queries import exercises
 from core.errors import Refusal
-from crowd.entrances import add_entrance
-from crowd.postings import main_entrance
+from crowd.actions.links import add_entrance
+from crowd.queries.links import main_entrance
 from crowd.work import work_of
 from tests.crowd.visitors import Visitor
 from tests.support.study import ApiWorker, make_corpus, make_round
@@ -216,20 +216,20 @@ def test_a_code_that_now_means_something_else_is_not_copied(db):
     ],
 )
 def test_only_clear_votes_are_suggested(round, votes, accept):
-    assert suggestions.clear_answers(round.version.scheme, Counter(votes)) == accept
+    assert exercises.clear_answers(round.version.scheme, Counter(votes)) == accept
 
 
 def test_dialogues_that_catch_a_constant_answer_are_suggested_first(round):
     for name in ("ann", "bo", "cy"):
         join(round, name).finish(lambda turn: "B" if turn["text"] == "Line 4 of chat 5" else "NB")
     new = make_round("new", corpus=round.corpus)
-    best = suggestions.suggest_dialogues(new, suggestions.voted_round(new, None))[0]
+    best = exercises.suggest_dialogues(new, exercises.voted_round(new, None))[0]
     assert (best.dialogue.source_id, best.answers) == (
         "d005",
         [{"turn": 2, "accept": ["NB"]}, {"turn": 4, "accept": ["B"]}],
     )
-    save_exercise(new, best.dialogue, "check", suggestions.suggested_answers(new, best.dialogue))
-    assert best.dialogue not in [it.dialogue for it in suggestions.suggest_dialogues(new, round)]
+    save_exercise(new, best.dialogue, "check", exercises.suggested_answers(new, best.dialogue))
+    assert best.dialogue not in [it.dialogue for it in exercises.suggest_dialogues(new, round)]
 
 
 def test_flags_mark_the_hasty_and_the_monotonous_only(round):

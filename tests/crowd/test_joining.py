@@ -3,13 +3,13 @@ import time
 import pytest
 from django.test import Client
 
-from annotation.rounds import close_round
+from annotation.actions.rounds import close_round
 from core.errors import Refusal
-from crowd import limits
-from crowd.entrances import add_entrance, change_entrance, invite, link_to_hand_out, revoke
+from crowd import http
+from crowd.actions.links import add_entrance, change_entrance, invite, revoke
+from crowd.actions.postings import change_terms, create_posting
 from crowd.models import Entrance, Participant, Worker
-from crowd.postings import create_posting, main_entrance
-from crowd.terms import change_terms
+from crowd.queries.links import link_to_hand_out, main_entrance
 from crowd.work import work_of
 from tests.crowd.fake_prolific import STUDY, ids_of
 from tests.crowd.visitors import DEVICE, OTHER_DEVICE, Visitor, from_prolific, knock
@@ -227,13 +227,13 @@ def test_an_unsigned_link_is_no_way_round_a_signed_one(work, signed, platform):
 
 @pytest.fixture
 def one_minute(monkeypatch):
-    monkeypatch.setattr(limits, "WINDOW_SECONDS", 10**9)
+    monkeypatch.setattr(http, "WINDOW_SECONDS", 10**9)
 
 
 def test_a_crowd_behind_one_address_gets_in_but_a_flood_does_not(link, one_minute, rf):
-    for _ in range(limits.MOST["joins"] - 1):
-        limits.seconds_to_wait(rf.get("/"), "joins")
-    assert limits.MOST["joins"] > 1000
+    for _ in range(http.MOST["joins"] - 1):
+        http.seconds_to_wait(rf.get("/"), "joins")
+    assert http.MOST["joins"] > 1000
     inside = Visitor(link, "ann")
     flooded = knock(link, "bo")
     assert flooded.status_code == 429 and int(flooded["Retry-After"]) > 0
@@ -244,6 +244,6 @@ def test_a_crowd_behind_one_address_gets_in_but_a_flood_does_not(link, one_minut
 
 
 def test_refused_requests_are_limited_and_valid_ones_never(link, one_minute, monkeypatch):
-    monkeypatch.setitem(limits.MOST, "refusals", 3)
+    monkeypatch.setitem(http.MOST, "refusals", 3)
     assert [Client().post("/api/v1/work/next/").status_code for _ in range(5)] == [401, 401, 401, 429, 429]
     assert Visitor(link, "a classmate").finish()["outcome"] == "completed"

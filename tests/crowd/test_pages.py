@@ -3,13 +3,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annotation.actions.exercises import save_exercise
 from annotation.models import Round
-from annotation.quality.exercises import save_exercise
-from crowd.entrances import add_entrance, invite
+from crowd.actions.links import add_entrance, invite
+from crowd.actions.payouts import issue_payout
+from crowd.actions.postings import change_terms
 from crowd.models import Participant
-from crowd.payouts import issue_payout
-from crowd.postings import main_entrance
-from crowd.terms import change_terms
+from crowd.queries.links import main_entrance
 from tests.crowd.test_exercises import KEY
 from tests.crowd.visitors import Visitor
 from tests.support.study import make_round
@@ -38,7 +38,7 @@ def test_every_page_shows_markup_as_text_and_is_closed_to_readers(round, work, r
     pages = [at(name, work) for name in ("setup", "people", "payments")] + [
         at("person", work, worker.participant.pk),
         at("entrance", work, link.pk),
-        reverse("quality:exercise", args=[round.pk, exercise.dialogue_id]),
+        reverse("annotation:exercise", args=[round.pk, exercise.dialogue_id]),
     ]
     for page in [*map(researcher.get, pages), researcher.post(at("codes", work), {"pasted": MARKUP})]:
         assert page.status_code == 200 and "&lt;img src=x" in page.text and MARKUP not in page.text
@@ -60,7 +60,7 @@ def test_no_page_runs_a_query_per_worker(db, researcher, name):
 
 
 def test_people_are_paged_and_filtered(work, researcher, monkeypatch):
-    monkeypatch.setattr("crowd.pages.workers.PAGE_SIZE", 2)
+    monkeypatch.setattr("crowd.views.PAGE_SIZE", 2)
     link = main_entrance(work.posting)
     code = Visitor(link, "ann").finish()["code"]
     Visitor(link, "bo"), Visitor(add_entrance(work, "link", group="lancers"), "cy")
@@ -130,7 +130,7 @@ def test_an_imported_round_lists_its_annotators_but_takes_no_links(round, work, 
 def test_an_exercise_is_picked_keyed_and_removed(round, researcher):
     overview, pick = (reverse(f"quality:{name}", args=[round.pk]) for name in ("exercises", "pick"))
     (dialogue,) = researcher.get(pick, {"search": "of chat 1"}).context["page"]
-    edit = reverse("quality:exercise", args=[round.pk, dialogue.pk])
+    edit = reverse("annotation:exercise", args=[round.pk, dialogue.pk])
     refused = researcher.post(edit, {"kind": "check", "feedback-2": "Typed with care"})
     assert refused.status_code == 400 and "Typed with care" in refused.text
     assert "1 of 2" in researcher.post(edit, {"kind": "check", "accept-4": ["PB", "B"]}, follow=True).text

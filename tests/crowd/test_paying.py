@@ -2,17 +2,17 @@ from decimal import Decimal
 
 import pytest
 
+from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round
-from annotation.rounds import close_round
 from core.errors import Refusal
-from crowd.entrances import add_entrance, invite
+from crowd.actions.links import add_entrance, invite
+from crowd.actions.payouts import cancel_payout, issue_payout
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import change_worker, decide
 from crowd.files import approval_list, payout_file, people_file
-from crowd.payouts import accounts_of, cancel_payout, issue_payout
-from crowd.people import people_of, select_participants
-from crowd.postings import main_entrance
-from crowd.reviewing import change_worker, decide
-from crowd.summary import summarise
-from crowd.terms import change_terms
+from crowd.queries.links import main_entrance
+from crowd.queries.pay import accounts_of, summarise
+from crowd.queries.workers import people_of, select_participants
 from crowd.work import work_of
 from tests.crowd.fake_prolific import ids_of
 from tests.crowd.visitors import Visitor, from_prolific

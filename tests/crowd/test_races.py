@@ -3,14 +3,14 @@ from functools import partial
 
 import pytest
 
+from annotation.actions.exercises import save_exercise
 from annotation.models import Assignment
-from annotation.quality.exercises import save_exercise
 from core.errors import Refusal
+from crowd.actions.payouts import issue_payout
+from crowd.actions.postings import change_terms
 from crowd.files import payout_file
 from crowd.models import Participant, Payment, Worker
-from crowd.payouts import issue_payout
-from crowd.postings import main_entrance
-from crowd.terms import change_terms
+from crowd.queries.links import main_entrance
 from tests.annotation.test_races import together
 from tests.crowd.test_exercises import KEY, assert_counts_are_true
 from tests.crowd.visitors import Visitor, knock

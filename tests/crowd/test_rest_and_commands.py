@@ -1,23 +1,15 @@
-import io
-import json
-
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from crowd.models import Entrance, Payout
-from tests.access.clients import api_client
 from tests.crowd.fake_prolific import ids_of
 from tests.crowd.visitors import Visitor, from_prolific
+from tests.support.clients import api_client
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import make_round
 
 ROUND = "/api/v1/rounds/round"
 PID = ids_of(0)["PROLIFIC_PID"]
-
-
-def hatan(*args):
-    output = io.StringIO()
-    call_command(*map(str, args), stdout=output, stderr=io.StringIO())
-    return json.loads(output.getvalue()) if "--json" in args else output.getvalue()
 
 
 def test_a_prolific_study_over_rest(round):
@@ -89,12 +81,12 @@ def test_exercises_over_rest(round):
 
 def test_a_prolific_study_by_command(round, tmp_path):
     (consent := tmp_path / "consent.md").write_bytes("\ufeff同意しますか\r\n".encode())
-    terms = hatan("crowd", "terms", "round", "--consent", consent, "--question", "Age|18–29|30+", "--json")
+    terms = hatan_json("crowd", "terms", "round", "--consent", consent, "--question", "Age|18–29|30+")
     assert (terms["consent_text"], terms["questions"][0]["choices"]) == ("同意しますか", ["18–29", "30+"])
     assert "£1.50" in hatan(
         "crowd", "terms", "round", "--no-questions", "--reward", "1.5", "--bonus-per-dialogue", ".1"
     )
-    (link,) = hatan("crowd", "add-link", "round", "--prolific", "--completion-code", "C1", "--json")["links"]
+    (link,) = hatan_json("crowd", "add-link", "round", "--prolific", "--completion-code", "C1")["links"]
     assert "group uk" in hatan("crowd", "change-link", "round", link["id"], "--group", "uk")
     for number in range(2):
         worker = Visitor(Entrance(code=link["code"]), **from_prolific(number))
@@ -102,9 +94,9 @@ def test_a_prolific_study_by_command(round, tmp_path):
 
     assert "Rejected" in hatan("crowd", "reject", "round", worker.participant, "--reason", "bot")
     assert "£2.80" in hatan("crowd", "change-worker", "round", PID, "--extra-bonus", "1")
-    assert [
-        it["worker_id"] for it in hatan("crowd", "workers", "round", "--status", "finished", "--json")["workers"]
-    ] == [PID]
+    assert [it["worker_id"] for it in hatan_json("crowd", "workers", "round", "--status", "finished")["workers"]] == [
+        PID
+    ]
     assert "raise it to £3.00" in hatan("crowd", "pay", "round")
     assert hatan("crowd", "approvals", "round") == ids_of(0)["SESSION_ID"] + "\n"
 
@@ -116,7 +108,7 @@ def test_a_prolific_study_by_command(round, tmp_path):
     assert (tmp_path / "bonus.txt").read_text() == f"{PID},1.30\n"
     with pytest.raises(CommandError, match="Nothing is due"):
         hatan("crowd", "issue", "round")
-    (batch,) = hatan("crowd", "pay", "round", "--json")["batches"]
+    (batch,) = hatan_json("crowd", "pay", "round")["batches"]
     with pytest.raises(CommandError, match="downloaded before"):
         hatan("crowd", "batch", "round", batch["id"], "--output", tmp_path / "again.txt")
     assert not (tmp_path / "again.txt").exists()
@@ -127,7 +119,7 @@ def test_a_prolific_study_by_command(round, tmp_path):
 
 
 def test_invitations_and_codes_by_command(round, tmp_path):
-    (link,) = hatan("crowd", "invite", "round", "Dr Ito", "--json")["links"]
+    (link,) = hatan_json("crowd", "invite", "round", "Dr Ito")["links"]
     (pasted := tmp_path / "codes.csv").write_text(Visitor(Entrance(code=link["code"])).finish()["code"])
     assert "Valid" in hatan("crowd", "codes", "round", pasted)
     hatan("crowd", "workers", "round", "--output", tmp_path / "people.csv")
@@ -138,9 +130,7 @@ def test_invitations_and_codes_by_command(round, tmp_path):
 
 
 def test_exercises_by_command(round):
-    added = hatan(
-        "exercise", "add", "round", "d000", "--as", "check", "--accept", "2=B+PB", "--feedback", "2=a=b", "--json"
-    )
+    added = hatan_json("exercise", "add", "round", "d000", "--as", "check", "--accept", "2=B+PB", "--feedback", "2=a=b")
     (exercise,) = added["exercises"]
     assert exercise["answers"][0] == {"turn": 2, "accept": ["PB", "B"], "feedback": "a=b"}
     assert "one check in 3" in hatan("exercise", "rules", "round", "--check-every", 3)

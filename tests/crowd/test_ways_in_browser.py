@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation.quality.exercises import save_exercise
+from annotation.actions.exercises import save_exercise
 from crowd.models import Entrance
+from tests.annotation.driver import WorkerPage
 from tests.crowd.fake_prolific import ids_of
-from tests.page.driver import WorkerPage
 from tests.support.site import PASSWORD
 from tests.support.study import make_round, sign_in
 

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.test import Client
 
-from access.tokens import digest_of
+from access.models import digest_of
 from crowd.models import Participant
-from crowd.people import participant_in, people_of
+from crowd.queries.workers import participant_in, people_of
 from tests.crowd.fake_prolific import ids_of
 from tests.support.study import ApiWorker
 

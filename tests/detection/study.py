@@ -59,7 +59,7 @@ def study_zip(path, documents):
 
 def imported(folder, name, documents):
     """A closed round, whose dialogues are from the systems a and b in turn."""
-    from exchange.importing import import_path  # conftest.py loads this module before Django is set up
+    from exchange.actions.imports import import_path  # conftest.py loads this module before Django is set up
 
     return import_path(study_zip(folder / f"{name}.zip", documents), name).round
 

@@ -99,7 +99,7 @@ def test_the_leaderboard_ranks_by_divergence_with_recall_per_category(round, two
     starts = [turn["utterance"][:3] for document in documents for turn in document["turns"]]
     assert hatan("runs", "leaderboard", "study", "--json")["recall_by_category"] == []
 
-    errors = make_round("errors", taxonomy="bu", annotators=1, source=round, use_flow=False)
+    errors = make_round("errors", taxonomy="bu", annotators=1, source=round, uses_flow=False)
     ApiWorker(errors).finish(lambda turn: "1" if turn["text"].startswith("Error") else "2")
     board = hatan("runs", "leaderboard", "study", "--json")
     assert [run["name"] for run in board["runs"]] == ["perfect", "alarmist"]

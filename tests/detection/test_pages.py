@@ -7,11 +7,11 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation.exclusion import exclude
+from annotation.actions.exclusions import exclude
 from detection.models import Run
 from detection.run_format import unpack
-from tests.access.clients import api_client
 from tests.detection.study import dialogues, imported, run_files, study_zip, write_zip
+from tests.support.clients import api_client
 from tests.support.study import ApiWorker, make_round, run_jobs, sign_in
 
 PAGES = ("leaderboard", "comparison", "annotator_models", "runs")
@@ -172,7 +172,7 @@ def test_the_platform_starts_without_the_learning_libraries(site, tmp_path):
 
     study, run = study_zip(tmp_path / "study.zip", dialogues()), write_zip(tmp_path / "r.zip", run_files(dialogues()))
     learning = {"sklearn", "scipy", "pycrfsuite"}
-    web = imported_by("-c", "from hatan.web import WebServer; WebServer(0).load()")
+    web = imported_by("-c", "from ops.web import WebServer; WebServer(0).load()")
     assert "detection.views" in web
     assert not web & (learning | {"numpy"})
     for command in (["import", study, "--name", "study"], ["score", "study", run], ["detect", "--help"]):

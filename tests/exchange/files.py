@@ -12,9 +12,9 @@ from annotation.models import Judgement, Round
 from core.errors import Refusal
 from corpus.models import Corpus, Dialogue, Turn
 from crowd.models import Posting, Worker
-from exchange.exporting import stream
-from exchange.importing import import_path
-from exchange.labelled import Export
+from exchange.actions.exports import stream
+from exchange.actions.imports import import_path
+from exchange.exports import Export
 
 HEADER = "dialogue,turn,speaker,text,annotator,label"
 TABLE = f"""{HEADER}

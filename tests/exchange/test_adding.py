@@ -5,13 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agreement.reports import report_for
-from annotation.exclusion import exclude
+from agreement.actions.reports import report_for
+from annotation.actions.exclusions import exclude
 from annotation.models import Round
 from corpus.models import Corpus
-from crowd.erasing import erase_worker
-from exchange import importing, limits, storing
-from exchange.importing import import_path, preview_path
+from crowd.actions.workers import erase_worker
+from exchange import limits
+from exchange.actions import imports, staging
+from exchange.actions.imports import import_path, preview_path
 from jobs.signals import housekeeping
 from tests.exchange.files import HEADER, TABLE, VOTES, chat, dbdc, lines, row_counts, votes_of
 from tests.support.study import make_round
@@ -156,7 +157,7 @@ def test_a_killed_import_can_be_run_again_and_housekeeping_removes_its_leftovers
 
     with monkeypatch.context() as killed:
         for name, stand_in in (("_reveal", die), ("discard_round", bool), ("discard_corpus", bool)):
-            killed.setattr(storing, name, stand_in)
+            killed.setattr(staging, name, stand_in)
         with pytest.raises(SystemExit):
             desk.load("x.csv", TABLE)
     round = desk.load("x.csv", TABLE).round
@@ -179,9 +180,9 @@ def test_the_same_import_twice_at_once_stores_it_once(desk, monkeypatch, already
     def overtaken(plan, progress):
         monkeypatch.undo()
         import_path(path, "c")
-        return storing.store(plan, progress)
+        return staging.store(plan, progress)
 
-    monkeypatch.setattr(importing, "store", overtaken)
+    monkeypatch.setattr(imports, "store", overtaken)
     imported = import_path(path, "c")
     assert imported.summary["message"].startswith("Nothing is new")
     assert [vote[3] for vote in votes_of(imported.round) if vote[0] == "d1"] == ["NB", "B"]

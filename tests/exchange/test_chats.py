@@ -3,7 +3,7 @@ import json
 import pytest
 
 from corpus.models import Turn
-from corpus.replies import system_replies
+from corpus.queries import system_replies
 from tests.exchange.files import chat, lines, turns_of
 
 PLAIN = [("a", 0, "user", "How are you?"), ("a", 1, "system", "Fine.")]

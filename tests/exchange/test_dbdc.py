@@ -6,7 +6,7 @@ import pytest
 
 from annotation.models import Round
 from exchange import limits
-from exchange.importing import import_path
+from exchange.actions.imports import import_path
 from jobs.models import Job
 from tests.exchange.files import dbdc, exported, turns_of, unzipped, votes_of, zipped
 

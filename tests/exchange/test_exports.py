@@ -9,14 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agreement.models import Review
-from annotation.exclusion import exclude
+from annotation.actions.exclusions import exclude
+from annotation.actions.rounds import close_round
 from annotation.models import Round, Target
-from annotation.rounds import close_round
 from core.errors import Refusal
 from corpus.models import Turn
-from exchange import fetching
-from exchange.exporting import FORMATS, cautions, export_to, stream
-from exchange.labelled import Export
+from exchange import queries
+from exchange.actions.exports import FORMATS, cautions, export_to, stream
+from exchange.exports import Export
 from tests.exchange.files import (
     HEADER,
     TABLE,
@@ -144,7 +144,7 @@ def test_a_rounds_own_export_adds_nothing_to_it(desk, two_stages, format):
 def test_a_later_round_leaves_the_first_rounds_export_as_it_was(desk):
     round = desk.load("x.csv", TABLE).round
     before = {format: exported(round, format) for format in FORMATS}
-    ApiWorker(make_round("later", taxonomy="bu", source=round, use_flow=False)).finish("5")
+    ApiWorker(make_round("later", taxonomy="bu", source=round, uses_flow=False)).finish("5")
     assert {format: exported(round, format) for format in FORMATS} == before
 
 
@@ -263,7 +263,7 @@ def test_any_text_survives_every_format(desk, texts, name):
 
 
 def test_an_export_is_one_view_while_workers_go_on(transactional_db, monkeypatch):
-    monkeypatch.setattr(fetching, "BATCH_DIALOGUES", 1)
+    monkeypatch.setattr(queries, "BATCH_DIALOGUES", 1)
     round = make_round(dialogues=3)
     ApiWorker(round, "early").finish()
     chunks = stream(Export.of_round(round), "jsonl")

@@ -10,15 +10,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotation.exclusion import exclude
+from annotation.actions.exclusions import exclude
 from corpus.models import Corpus
 from crowd.signals import workers_changed
 from exchange import files, limits
 from exchange.tasks import import_upload
 from jobs.models import Job
 from jobs.signals import housekeeping
-from tests.access.clients import api_client
 from tests.exchange.files import TABLE, as_bytes, chat, csv_rows, json_lines, unzipped
+from tests.support.clients import api_client
 from tests.support.study import make_round, run_jobs
 
 
@@ -146,7 +146,7 @@ def test_readers_download_but_change_nothing(desk, reader):
     assert len(csv_rows(reader.get(page, {"format": "csv", "threshold": ""}).getvalue())) == 6
     assert reader.get(page, {"format": "csv", "threshold": "7"}).status_code == 400
     corpus_page = reverse("exchange:export_corpus", args=[round.corpus_id])
-    assert corpus_page in reader.get(reverse("pages:corpus", args=[round.corpus_id])).text
+    assert corpus_page in reader.get(reverse("studio:corpus", args=[round.corpus_id])).text
     assert page in reader.get(corpus_page).text
     assert list(unzipped(reader.get(corpus_page, {"format": "dbdc"}).getvalue())) == ["007.log.json"]
     assert (reader.post(page).status_code, reader.get(reverse("exchange:import")).status_code) == (403, 403)

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from annotation.exclusion import exclude
+from annotation.actions.exclusions import exclude
 from annotation.models import Round
 from core.errors import Refusal
-from exchange import release
-from exchange.labelled import Export
-from exchange.release import write_release
+from exchange.actions import releases
+from exchange.actions.releases import write_release
+from exchange.exports import Export
 from tests.exchange.files import HEADER, TABLE
 from tests.support.study import ApiWorker, make_round
 
@@ -22,7 +22,7 @@ print(json.dumps([list(turns["dialogue"]), list(turns["breakdown_majority"]), li
 
 
 def test_a_release_is_whole_and_datasets_loads_it(desk, tmp_path):
-    second = make_round("why", taxonomy="bu", source=desk.load("x.csv", TABLE).round, use_flow=False)
+    second = make_round("why", taxonomy="bu", source=desk.load("x.csv", TABLE).round, uses_flow=False)
     ApiWorker(second, "real-id-1").finish("5")
     ApiWorker(second, "real-id-2").finish("6")
     folder = tmp_path / "release"
@@ -70,14 +70,14 @@ def test_refusals(desk, tmp_path):
 
 def test_figures_and_data_never_disagree(desk, tmp_path, monkeypatch):
     round = desk.load("x.csv", TABLE).round
-    compute = release.fresh_report
+    compute = releases.fresh_report
 
     def overtaken(*arguments, **options):
         report = compute(*arguments, **options)
         exclude(round.posting.participants.first(), "Guessed")
         return report
 
-    monkeypatch.setattr(release, "fresh_report", overtaken)
+    monkeypatch.setattr(releases, "fresh_report", overtaken)
     with pytest.raises(Refusal, match="votes changed"):
         write_release(Export.of_round(round), tmp_path / "release")
     assert [it.name for it in tmp_path.iterdir()] == ["desk"]

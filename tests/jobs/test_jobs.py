@@ -5,21 +5,23 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from core.errors import Refusal
-from jobs import runner, tasks
+from jobs import registry, runner, tasks
+from jobs.actions import enqueue
 from jobs.models import Job
-from jobs.queue import enqueue
 from tests.support.services import free_port
 
 pytestmark = pytest.mark.django_db
 calls = []
 
 
+@registry.job("add")
 def add(progress, a, b):
     calls.append((a, b))
     progress("Adding", 1, 2)
     return {"message": f"It is {a + b}.", "url": "/admin/"}
 
 
+@registry.job("fail")
 def fail(progress, how):
     raise {
         "refusal": Refusal("Row 3 has <b>no</b> speaker."),
@@ -43,7 +45,7 @@ def fall_silent(job, attempts=1):
 
 def test_a_job_runs_once_however_often_its_message_comes(researcher):
     calls.clear()
-    job = enqueue(add, "Add", {"a": 1, "b": 2})
+    job = enqueue("add", "Add", {"a": 1, "b": 2})
     assert "Waiting" in researcher.get(job.get_absolute_url()).text
     assert ran(ran(job)).state == "done"
     assert calls == [(1, 2)]
@@ -51,19 +53,26 @@ def test_a_job_runs_once_however_often_its_message_comes(researcher):
 
 
 def test_the_same_work_is_queued_once():
-    job = enqueue(add, "Add", {"a": 1, "b": 2}, key="sum")
-    assert enqueue(add, "Add", {"a": 1, "b": 2}, key="sum") == job
-    assert enqueue(add, "Add", {"a": 1, "b": 3}, key="sum") != job
+    job = enqueue("add", "Add", {"a": 1, "b": 2}, key="sum")
+    assert enqueue("add", "Add", {"a": 1, "b": 2}, key="sum") == job
+    assert enqueue("add", "Add", {"a": 1, "b": 3}, key="sum") != job
     ran(job)
-    assert enqueue(add, "Add", {"a": 1, "b": 2}, key="sum") != job
+    assert enqueue("add", "Add", {"a": 1, "b": 2}, key="sum") != job
+
+
+def test_a_running_job_is_joined_only_on_request():
+    job = enqueue("add", "Add", {"a": 1, "b": 2}, key="sum")
+    Job.objects.update(state="running")
+    assert enqueue("add", "Add", {"a": 1, "b": 2}, key="sum", join_running=True) == job
+    assert enqueue("add", "Add", {"a": 1, "b": 2}, key="sum") != job
 
 
 def test_a_delayed_job_waits():
-    assert ran(enqueue(add, "Add", {"a": 1, "b": 2}, delay=600)).state == "queued"
+    assert ran(enqueue("add", "Add", {"a": 1, "b": 2}, delay=600)).state == "queued"
 
 
 def test_a_failed_job_shows_its_cause_and_can_be_retried(researcher, reader):
-    job = ran(enqueue(fail, "Import", {"how": "refusal"}))
+    job = ran(enqueue("fail", "Import", {"how": "refusal"}))
     assert "Row 3 has &lt;b&gt;no&lt;/b&gt; speaker." in reader.get(job.get_absolute_url()).text
     assert reader.post(f"/admin/jobs/{job.pk}/retry/").status_code == 403
     researcher.post(f"/admin/jobs/{job.pk}/retry/")
@@ -72,11 +81,11 @@ def test_a_failed_job_shows_its_cause_and_can_be_retried(researcher, reader):
 
 
 def test_a_bug_fails_the_job_with_its_name():
-    assert ran(enqueue(fail, "Import", {"how": "bug"})).error == "KeyError: 'x'"
+    assert ran(enqueue("fail", "Import", {"how": "bug"})).error == "KeyError: 'x'"
 
 
 def test_a_job_whose_worker_died_starts_again_but_not_forever():
-    job = enqueue(add, "Add", {"a": 1, "b": 2})
+    job = enqueue("add", "Add", {"a": 1, "b": 2})
     fall_silent(job)
     assert job.state == "queued"
     fall_silent(job, attempts=runner.MAX_ATTEMPTS)
@@ -84,7 +93,7 @@ def test_a_job_whose_worker_died_starts_again_but_not_forever():
 
 
 def test_a_job_that_lost_the_database_starts_again():
-    job = ran(enqueue(fail, "Import", {"how": "outage"}))
+    job = ran(enqueue("fail", "Import", {"how": "outage"}))
     fall_silent(job)
     assert (job.state, job.error) == ("queued", "The database failed: gone")
 
@@ -92,8 +101,8 @@ def test_a_job_that_lost_the_database_starts_again():
 def test_the_sweep_sends_what_is_due_and_not_on_its_way(monkeypatch):
     sent = []
     monkeypatch.setattr(tasks, "send", sent.append)
-    due = enqueue(add, "Add", {"a": 1, "b": 2})
-    enqueue(add, "Later", {"a": 1, "b": 2}, delay=600)
+    due = enqueue("add", "Add", {"a": 1, "b": 2})
+    enqueue("add", "Later", {"a": 1, "b": 2}, delay=600)
     tasks.sweep()
     tasks.sweep()
     assert sent == [due]
@@ -104,4 +113,4 @@ def test_the_sweep_sends_what_is_due_and_not_on_its_way(monkeypatch):
 
 def test_a_job_is_kept_when_the_broker_is_down(site):
     site.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
-    assert site.python("from jobs.queue import enqueue; print(enqueue(print, 'Print', {}).state)") == "queued\n"
+    assert site.python("from jobs.actions import enqueue; print(enqueue('add', 'Print', {}).state)") == "queued\n"

@@ -1,20 +1,4 @@
-import io
-import json
-
-from django.core.management import call_command
-
 from tests.support.study import ApiWorker, make_round
-
-
-def hatan(*args):
-    """Runs a command in this process, and returns what it prints."""
-    out = io.StringIO()
-    call_command(*map(str, args), stdout=out)
-    return out.getvalue()
-
-
-def hatan_json(*args):
-    return json.loads(hatan(*args, "--json"))
 
 
 def finished_round(name="first", labels=("B", "B"), **options):

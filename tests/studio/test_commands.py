@@ -1,7 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
-from tests.studio.helpers import finished_round, hatan, hatan_json
+from tests.studio.helpers import finished_round
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import make_corpus
 
 pytestmark = pytest.mark.django_db

@@ -6,13 +6,15 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.models import Round
-from corpus import browsing
-from corpus.batches import split_corpus
+from corpus import queries as corpus_queries
+from corpus import tasks
+from corpus.actions import split_corpus
 from corpus.models import Corpus, Turn
-from crowd.postings import main_entrance
-from hatan import big_work
+from corpus.queries import find_dialogues
+from crowd.queries.links import main_entrance
+from jobs.actions import enqueue
 from jobs.models import Job
-from jobs.queue import enqueue
+from studio import actions
 from taxonomy.models import Version
 from tests.studio.helpers import finished_round
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
@@ -22,7 +24,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def at(name, *args):
-    return reverse(f"pages:{name}", args=args)
+    return reverse(f"studio:{name}", args=args)
 
 
 def values(holder, taxonomy="breakdown", **more):
@@ -60,7 +62,7 @@ def test_the_dashboard_gives_each_round_its_agreement_and_next_action(researcher
 
 
 def test_the_dashboard_shows_a_job_that_waits_or_failed(researcher):
-    enqueue(big_work.build_batches, "Split it", {"corpus_id": 0, "batches_before": 0})
+    enqueue(tasks.build_batches, "Split it", {"corpus_id": 0, "batches_before": 0})
     assert "Split it" in researcher.get("/admin/").text
     run_jobs()
     assert "has been deleted" in researcher.get("/admin/").text
@@ -105,7 +107,7 @@ def test_an_error_taxonomy_starts_from_the_latest_breakdowns(researcher):
 
 
 def test_a_big_round_is_made_by_a_job(researcher, monkeypatch):
-    monkeypatch.setattr(big_work, "MOST_DIALOGUES_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
     reply = researcher.post(at("new_round"), values(make_corpus()))
     assert reply.url == Job.objects.get().get_absolute_url()
     run_jobs()
@@ -113,7 +115,7 @@ def test_a_big_round_is_made_by_a_job(researcher, monkeypatch):
 
 
 def test_the_places_of_a_big_round_are_changed_by_a_job(researcher, monkeypatch):
-    monkeypatch.setattr(big_work, "MOST_DIALOGUES_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
     round = make_round(annotators=3)
     page = at("round_settings", round.pk)
     settings = {"name": "renamed", "annotators": 3, "language": "en", "lease_minutes": 5}
@@ -183,14 +185,14 @@ def test_dialogues_are_paged_and_searched(researcher):
 
 
 def test_a_search_of_a_large_corpus_goes_part_by_part_and_misses_nothing(monkeypatch):
-    monkeypatch.setattr(browsing, "DIALOGUES_PER_SEARCH", 10)
+    monkeypatch.setattr(corpus_queries, "DIALOGUES_PER_SEARCH", 10)
     corpus = make_corpus(dialogues=30)
-    pages = [browsing.find_dialogues(corpus, "9")]
+    pages = [find_dialogues(corpus, "9")]
     while pages[-1].after:
-        pages.append(browsing.find_dialogues(corpus, "9", after=pages[-1].after))
+        pages.append(find_dialogues(corpus, "9", after=pages[-1].after))
     assert [[it.source_id for it in page.dialogues] for page in pages] == [["d009"], ["d019"], ["d029"]]
     assert [page.is_cut_short for page in pages] == [True, True, False]
-    assert browsing.find_dialogues(corpus, "9", before=pages[2].before) == pages[1]
+    assert find_dialogues(corpus, "9", before=pages[2].before) == pages[1]
 
 
 def test_only_unused_batches_are_deleted(researcher):

@@ -1,19 +1,17 @@
 import pytest
 
+from annotation.actions.exercises import save_exercise
+from annotation.actions.rounds import close_round, open_round
 from annotation.models import Exercise, Round
-from annotation.quality.exercises import save_exercise
-from annotation.rounds import close_round, open_round
 from core.errors import Refusal
-from corpus.batches import split_corpus
+from corpus.actions import split_corpus, start_deleting_corpus, start_split
 from corpus.models import Turn
-from hatan import big_work
-from hatan.cautions import cautions_for
-from hatan.planning import plan_round
-from hatan.round_settings import barred_rounds, change_round
-from hatan.succession import free_name, next_choices
 from jobs.models import Job
-from taxonomy.drafts import publish_version
-from taxonomy.examples import make_example
+from studio import actions
+from studio.actions import change_round, plan_round
+from studio.cautions import cautions_for
+from studio.queries import barred_rounds, free_name, next_choices
+from taxonomy.actions import make_example, publish_version
 from taxonomy.models import Version
 from tests.studio.helpers import finished_round, turns_of
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
@@ -73,7 +71,7 @@ def test_the_next_round_keeps_the_settings_and_moves_on_in_version_and_batch(cor
 
 
 def test_the_next_round_keeps_a_choice_to_go_without_the_flow():
-    first = make_round("bu-1", taxonomy="bu", use_flow=False)
+    first = make_round("bu-1", taxonomy="bu", uses_flow=False)
     assert not plan_round(**next_choices(first)).uses_flow
 
 
@@ -164,14 +162,14 @@ def test_a_refused_change_changes_nothing():
 
 
 def test_big_work_is_left_to_jobs_that_give_the_same_result(monkeypatch):
-    monkeypatch.setattr(big_work, "MOST_DIALOGUES_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
     corpus, other = make_corpus(dialogues=6), make_round("other")
-    assert isinstance(big_work.start_split(corpus, 2), Job)
+    assert isinstance(start_split(corpus, 2), Job)
     run_jobs()
     choices = {"version": Version.objects.named("breakdown"), "corpus": corpus, "batch": corpus.batches.last()}
     with pytest.raises(Refusal, match="annotators"):
-        big_work.start_round(name="big", annotators=0, **choices)
-    job = big_work.start_round(name="big", annotators=2, language="ja", barred=[other], open_now=True, **choices)
+        actions.start_round(name="big", annotators=0, **choices)
+    job = actions.start_round(name="big", annotators=2, language="ja", barred=[other], open_now=True, **choices)
     assert not corpus.rounds.exists()
     run_jobs()
     job.refresh_from_db()
@@ -181,9 +179,9 @@ def test_big_work_is_left_to_jobs_that_give_the_same_result(monkeypatch):
 
     close_round(round)
     run_jobs()
-    big_work.start_deleting_round(round)
+    actions.start_deleting_round(round)
     run_jobs()
-    big_work.start_deleting_corpus(corpus)
+    start_deleting_corpus(corpus)
     run_jobs()
     assert list(Round.with_hidden.all()) == [other]
     assert not corpus.dialogues.exists()

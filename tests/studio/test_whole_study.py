@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from tests.page.driver import WorkerPage
+from tests.annotation.driver import WorkerPage
 from tests.support.study import sign_in
 
 NB, PB, B = "1", "2", "3"

@@ -8,8 +8,9 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.test import Client
 
-from access.roles import RESEARCHERS
-from crowd import limits
+from access.models import RESEARCHERS
+from crowd import http
+from tests.support.clients import api_client
 from tests.support.services import Postgres, Redis
 from tests.support.site import Site
 
@@ -32,7 +33,7 @@ def files_of_its_own(settings, tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_earlier_joins():
-    limits.counts.clear()
+    http.counts.clear()
 
 
 @pytest.fixture
@@ -46,6 +47,12 @@ def researcher(db):
 @pytest.fixture
 def reader(db):
     return signed_in(User.objects.create_user("reader", is_staff=True))
+
+
+@pytest.fixture
+def api(db):
+    """A client of the REST API, with a researcher's token."""
+    return api_client()
 
 
 def signed_in(user):

@@ -5,10 +5,10 @@ from unittest import mock
 from django.test import Client
 
 from corpus.models import Corpus, Dialogue, Turn
-from crowd.postings import main_entrance
-from hatan.planning import plan_round
+from crowd.queries.links import main_entrance
 from jobs import runner
 from jobs.models import Job
+from studio.actions import plan_round
 from taxonomy.models import Version
 from tests.support.site import PASSWORD
 

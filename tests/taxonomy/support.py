@@ -2,7 +2,7 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
-from taxonomy import drafts
+from taxonomy import actions
 from taxonomy.answers import stored_path
 from taxonomy.models import Version, digest_of
 
@@ -12,7 +12,7 @@ def named(reference):
 
 
 def draft_of(reference):
-    return drafts.start_draft(named(reference))
+    return actions.start_draft(named(reference))
 
 
 def saved(draft):

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 import taxonomy
 from core.errors import Refusal
 from taxonomy.answers import stored_label
-from taxonomy.comparing import changes_between
+from taxonomy.changes import changes_between
 from taxonomy.drawing import flow_svg
 from taxonomy.files import dump_version, file_name
 from taxonomy.installing import BUILT_IN, install

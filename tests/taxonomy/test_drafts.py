@@ -5,11 +5,11 @@ from django.db import connection
 
 from core.errors import Refusal
 from corpus.models import Turn
-from taxonomy import drafts, editing, flow_editing
-from taxonomy.comparing import changes_between, compare
-from taxonomy.examples import example_turns, make_example
-from taxonomy.lineage import Lineage
+from taxonomy import actions, categories, flows
+from taxonomy.actions import make_example
+from taxonomy.changes import Lineage, changes_between, compare
 from taxonomy.models import Taxonomy, Version, digest_of
+from taxonomy.queries import example_turns
 from taxonomy.scheme import Category
 from tests.support.study import make_corpus
 from tests.taxonomy.support import draft_of, named, saved
@@ -20,51 +20,51 @@ pytestmark = pytest.mark.django_db
 def test_publishing_takes_a_note_and_the_next_number_and_then_nothing_changes():
     draft = draft_of("bu@1")
     with pytest.raises(Refusal, match="takes a note"):
-        drafts.publish_version(draft, " ")
-    version = drafts.publish_version(draft, "Again")
+        actions.publish_version(draft, " ")
+    version = actions.publish_version(draft, "Again")
     assert (str(version), named("bu"), version.is_builtin) == ("bu@3", version, False)
-    with pytest.raises(drafts.Conflict, match="never changes"), drafts.changing(draft):
+    with pytest.raises(actions.Conflict, match="never changes"), actions.changing(draft):
         pass
-    with pytest.raises(drafts.Conflict):
-        drafts.discard_draft(draft)
+    with pytest.raises(actions.Conflict):
+        actions.discard_draft(draft)
 
 
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda scheme: editing.remove(scheme, ["PB"]),
-        lambda scheme: editing.step(scheme, "B", -1),
-        lambda scheme: editing.recode(scheme, {"B": "X"}),
+        lambda scheme: categories.remove(scheme, ["PB"]),
+        lambda scheme: categories.step(scheme, "B", -1),
+        lambda scheme: categories.recode(scheme, {"B": "X"}),
         lambda scheme: setattr(scheme, "multiple", True),
     ],
 )
 def test_breakdown_may_be_reworded_but_keeps_its_labels(edit):
     draft = draft_of("breakdown")
-    with drafts.changing(draft) as scheme:
+    with actions.changing(draft) as scheme:
         scheme.categories[0].definition["en"] = "Easy."
-    draft = drafts.start_draft(drafts.publish_version(draft, "Shorter"))
-    with drafts.changing(draft) as scheme:
+    draft = actions.start_draft(actions.publish_version(draft, "Shorter"))
+    with actions.changing(draft) as scheme:
         edit(scheme)
     with pytest.raises(Refusal, match="keeps NB, PB and B"):
-        drafts.publish_version(draft, "No")
+        actions.publish_version(draft, "No")
 
 
 @pytest.mark.parametrize("code", ["a+b", "a b", "a:b", "=1", "-1", "nb", "x" * 21, "A\n", "１"])
 def test_a_code_must_be_safe_and_unique_in_any_case(code):
     draft = draft_of("breakdown")
-    with pytest.raises(Refusal, match="code"), drafts.changing(draft) as scheme:
-        editing.add_category(scheme, Category(code=code, name={"en": "New"}))
+    with pytest.raises(Refusal, match="code"), actions.changing(draft) as scheme:
+        categories.add_category(scheme, Category(code=code, name={"en": "New"}))
     assert saved(draft).codes == ["NB", "PB", "B"]
 
 
 def test_each_category_records_where_it_came_from():
     draft = draft_of("bu@1")
-    with drafts.changing(draft) as scheme:
-        editing.merge(scheme, ["4", "8"])
-        editing.split(scheme, "6", [{"en": "Self"}, {"en": "User"}])
-        editing.borrow(scheme, named("td@1"), ["C4"])
-        editing.add_category(scheme, Category(code="", name={"en": "Others"}))
-        editing.recode(scheme, {"2": "U"})
+    with actions.changing(draft) as scheme:
+        categories.merge(scheme, ["4", "8"])
+        categories.split(scheme, "6", [{"en": "Self"}, {"en": "User"}])
+        categories.borrow(scheme, named("td@1"), ["C4"])
+        categories.add_category(scheme, Category(code="", name={"en": "Others"}))
+        categories.recode(scheme, {"2": "U"})
     origins = Lineage().origins(draft)
     assert [origins[code] for code in ("1", "U", "4", "18", "19", "20")] == [
         ("kept", "bu@1"),
@@ -79,14 +79,14 @@ def test_each_category_records_where_it_came_from():
 def test_any_two_versions_compare_by_lineage_and_not_by_code():
     draft = draft_of("bu@2")
     assert changes_between(named("bu@2"), draft) == []
-    with drafts.changing(draft) as scheme:
-        editing.merge(scheme, ["9", "10"])
-        editing.remove(scheme, ["1"])
-        editing.renumber(scheme)
+    with actions.changing(draft) as scheme:
+        categories.merge(scheme, ["9", "10"])
+        categories.remove(scheme, ["1"])
+        categories.renumber(scheme)
         scheme.categories[0].name["en"] = "Grammar"
         scheme.question("topic").text["ja"] = "話題は？"
-        flow_editing.ask_earlier(scheme, "wording")
-    third = drafts.publish_version(draft, "Fewer")
+        flows.ask_earlier(scheme, "wording")
+    third = actions.publish_version(draft, "Fewer")
     found = compare(named("bu@2"), third)
     assert {"Removed 1 Not understandable", "Renamed 2 Grammatical error to Grammar"} < set(found.categories)
     assert "The flow now starts with “Does it use a word or phrase that doesn't fit?”" in found.flow
@@ -99,38 +99,38 @@ def test_any_two_versions_compare_by_lineage_and_not_by_code():
 
 def test_the_parts_of_an_earlier_split_stay_apart_in_a_comparison():
     draft = draft_of("bu@1")
-    with drafts.changing(draft) as scheme:
-        editing.split(scheme, "6", [{"en": "Self"}, {"en": "User"}])
-    drafts.publish_version(draft, "Split")
+    with actions.changing(draft) as scheme:
+        categories.split(scheme, "6", [{"en": "Self"}, {"en": "User"}])
+    actions.publish_version(draft, "Split")
     assert changes_between(draft_of("bu"), draft_of("bu")) == []
 
 
 def test_merges_from_a_report_gather_in_one_draft_and_follow_earlier_ones():
     version = named("td@2")
-    draft = drafts.merge_into_next_draft(version, ["R3", "R4"])
+    draft = actions.merge_into_next_draft(version, ["R3", "R4"])
     for codes in (["R4", "R2"], ["R2", "R3"]):
-        assert drafts.merge_into_next_draft(version, codes) == draft
-    assert drafts.merge_groups_into_next_draft(version, ["R", "C"]) == draft
+        assert actions.merge_into_next_draft(version, codes) == draft
+    assert actions.merge_groups_into_next_draft(version, ["R", "C"]) == draft
     scheme = saved(draft)
     assert [source.code for source in scheme.category("R2").came_from] == ["R2", "R3", "R4"]
     assert (scheme.category("C1").group, scheme.group("R").name["en"]) == ("R", "Response / Context")
-    assert drafts.publish_version(draft, "Merged").number == 3
+    assert actions.publish_version(draft, "Merged").number == 3
 
 
 def test_a_refused_merge_leaves_no_draft():
     for version, codes in [("bu", ["1", "99"]), ("bu", ["1", "1"]), ("breakdown", ["PB", "B"])]:
         with pytest.raises(Refusal):
-            drafts.merge_into_next_draft(named(version), codes)
+            actions.merge_into_next_draft(named(version), codes)
     assert not Version.objects.drafts()
 
 
 def test_discarding_the_only_draft_frees_the_name():
-    drafts.discard_draft(drafts.start_taxonomy("mine"))
+    actions.discard_draft(actions.start_taxonomy("mine"))
     assert not Taxonomy.objects.filter(name="mine").exists()
     with pytest.raises(Refusal, match="already"):
-        drafts.start_taxonomy("bu")
+        actions.start_taxonomy("bu")
     with pytest.raises(Refusal, match="only in case"):
-        drafts.start_taxonomy("Breakdown")
+        actions.start_taxonomy("Breakdown")
 
 
 def test_a_turn_becomes_an_example_once_and_is_found_again_by_its_words(django_assert_num_queries):
@@ -164,7 +164,7 @@ def test_racing_editors_and_publishers_lose_nothing():
 
     version = named("bu@1")
     pairs = [[str(n), str(n + 1)] for n in range(1, 13, 2)]
-    [draft] = set(race(lambda codes: drafts.merge_into_next_draft(version, codes), pairs))
+    [draft] = set(race(lambda codes: actions.merge_into_next_draft(version, codes), pairs))
     assert len(saved(draft).codes) == 17 - len(pairs)
-    published = race(lambda it: drafts.publish_version(it, "Race"), [draft_of("bu@1") for _ in range(4)])
+    published = race(lambda it: actions.publish_version(it, "Race"), [draft_of("bu@1") for _ in range(4)])
     assert sorted(it.number for it in published) == [3, 4, 5, 6]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import Refusal
-from taxonomy import editing, flow_editing
+from taxonomy import categories, flows
 from taxonomy.checks import faults, gaps
 from taxonomy.drawing import flow_svg
 from taxonomy.files import read_file
@@ -31,56 +31,56 @@ def test_any_run_of_edits_keeps_the_flow_valid(name, data):
         codes = data.draw(st.lists(st.sampled_from(scheme.codes), min_size=1, max_size=6, unique=True))
         leaves_two = len(scheme.codes) - len(codes) >= 2
         if edit == "merge" and len(codes) > 1 and leaves_two:
-            editing.merge(scheme, codes)
+            categories.merge(scheme, codes)
         elif edit == "remove" and leaves_two:
-            editing.remove(scheme, codes)
+            categories.remove(scheme, codes)
         elif edit == "split":
-            editing.split(scheme, codes[0], [{"en": "One"}, {"en": "Two"}])
+            categories.split(scheme, codes[0], [{"en": "One"}, {"en": "Two"}])
         elif edit == "add":
-            editing.add_category(
+            categories.add_category(
                 scheme, new := Category(code="", name={"en": "New"}, group=scheme.category(codes[0]).group)
             )
-            flow_editing.ask_about(scheme, new.code)
-        elif edit == "earlier" and (movable := sorted(flow_editing.movable_questions(scheme))):
-            flow_editing.ask_earlier(scheme, data.draw(st.sampled_from(movable)))
+            flows.ask_about(scheme, new.code)
+        elif edit == "earlier" and (movable := sorted(flows.movable_questions(scheme))):
+            flows.ask_earlier(scheme, data.draw(st.sampled_from(movable)))
         elif edit == "renumber":
-            editing.renumber(scheme)
+            categories.renumber(scheme)
         assert problems(scheme) == []
         assert set(endings(scheme)) == set(scheme.codes)
 
 
 def test_removing_a_whole_level_removes_its_question():
     scheme = scheme_of("td-2")
-    editing.remove(scheme, ["U1", "U2", "U3", "U4"])
+    categories.remove(scheme, ["U1", "U2", "U3", "U4"])
     assert scheme.flow.start == "response" and len(scheme.questions) == 13
 
 
 def test_a_question_goes_when_a_merge_leaves_it_nothing_to_decide():
     scheme = scheme_of("bu-2")
-    editing.merge(scheme, ["12", "13"])
+    categories.merge(scheme, ["12", "13"])
     assert scheme.question("social").choices[1].category == "12" and len(scheme.questions) == 11
 
 
 def test_a_merger_gains_examples_and_loses_counter_examples_that_now_fit():
     scheme = scheme_of("bu-2")
-    merged = editing.merge(scheme, ["10", "9"])
+    merged = categories.merge(scheme, ["10", "9"])
     assert (merged.code, merged.name["en"]) == ("9", "Lack of information / Unclear relation")
     assert (len(merged.examples), merged.counter_examples) == (2, [])
 
 
 def test_a_merger_keeps_only_the_rules_that_held_for_every_part():
     scheme = scheme_of("integrated-1")
-    assert scheme.clashes(editing.merge(scheme, ["11", "12"])) == ["10"]
-    assert scheme.clashes(editing.merge(scheme, ["11", "13"])) == []
-    assert editing.merge(scheme, ["1", "2"]).stands_alone
-    assert not editing.merge(scheme, ["4", "5"]).stands_alone
+    assert scheme.clashes(categories.merge(scheme, ["11", "12"])) == ["10"]
+    assert scheme.clashes(categories.merge(scheme, ["11", "13"])) == []
+    assert categories.merge(scheme, ["1", "2"]).stands_alone
+    assert not categories.merge(scheme, ["4", "5"]).stands_alone
 
 
 def test_a_flow_is_built_from_the_order_with_main_categories_first():
     scheme = scheme_of("td-2")
-    flow_editing.remove_flow(scheme)
-    editing.move_before(scheme, ["U4", "U3"], "U1")
-    flow_editing.start_flow(scheme)
+    flows.remove_flow(scheme)
+    categories.move_before(scheme, ["U4", "U3"], "U1")
+    flows.start_flow(scheme)
     assert problems(scheme) == []
     assert endings(scheme)[:5] == ["U3", "U1", "U2", "U4", "R1"]
     assert scheme.questions[0].text == {"en": "Does “Utterance” apply?", "ja": "「発話」に当てはまりますか？"}
@@ -88,11 +88,11 @@ def test_a_flow_is_built_from_the_order_with_main_categories_first():
 
 def test_asking_earlier_gives_a_category_priority():
     scheme = scheme_of("bu-2")
-    flow_editing.ask_earlier(scheme, "grammar")
-    flow_editing.ask_earlier(scheme, "sense")
+    flows.ask_earlier(scheme, "grammar")
+    flows.ask_earlier(scheme, "sense")
     assert endings(scheme) == ["2", "1", *map(str, range(3, 11)), "12", "11", "13"]
     with pytest.raises(Refusal):
-        flow_editing.ask_earlier(scheme, "grammar")
+        flows.ask_earlier(scheme, "grammar")
 
 
 @pytest.mark.parametrize(
@@ -113,8 +113,8 @@ def test_a_broken_flow_is_named_with_its_place_and_still_drawn(answer, target, m
 
 def test_two_ways_to_one_question_are_no_loop():
     scheme = scheme_of("bu-2")
-    editing.remove(scheme, ["1"])
-    flow_editing.add_question(scheme, before="grammar").choices[0].lead_to(Target(question="social"))
+    categories.remove(scheme, ["1"])
+    flows.add_question(scheme, before="grammar").choices[0].lead_to(Target(question="social"))
     scheme.question(scheme.flow.start).text = {"en": "Is it about manners?"}
     assert problems(scheme) == []
 
@@ -122,6 +122,6 @@ def test_two_ways_to_one_question_are_no_loop():
 def test_dropping_a_language_keeps_a_text_that_has_no_other():
     scheme = scheme_of("bu-2")
     del scheme.categories[0].name["ja"]
-    editing.set_languages(scheme, ["ja"])
+    categories.set_languages(scheme, ["ja"])
     assert [it.name for it in scheme.categories[:2]] == [{"ja": "Not understandable"}, {"ja": "文法の誤り"}]
     assert problems(scheme) == []

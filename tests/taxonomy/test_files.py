@@ -1,17 +1,17 @@
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import Refusal
-from taxonomy import drafts, flow_editing
+from taxonomy import actions, flows
+from taxonomy.changes import changes_between
 from taxonomy.checks import printable
-from taxonomy.comparing import changes_between
 from taxonomy.files import MAX_FILE_BYTES, Header, dump_file, dump_version, read_file
 from taxonomy.models import Taxonomy
+from tests.support.commands import hatan
 from tests.support.site import ROOT
 from tests.taxonomy.support import draft_of, named
 
@@ -88,7 +88,7 @@ def test_any_text_comes_back_from_a_file(text):
 )
 def test_a_bad_file_is_refused_with_the_place_and_the_cause(db, old, new, message):
     with pytest.raises(Refusal, match=rf"^tone\.yaml.*{message}"):
-        drafts.import_file(FILE.replace(old, new, 1).encode(), "tone.yaml")
+        actions.import_file(FILE.replace(old, new, 1).encode(), "tone.yaml")
     assert not Taxonomy.objects.filter(name="tone").exists()
 
 
@@ -99,49 +99,43 @@ def test_another_encoding_is_refused_with_the_fix():
 
 def test_an_unfinished_draft_can_be_carried_in_a_file_but_not_published(db):
     draft = draft_of("bu")
-    with drafts.changing(draft) as scheme:
-        flow_editing.add_question(scheme, before="topic")
-    copy = drafts.import_file(dump_version(draft), "bu.yaml")
+    with actions.changing(draft) as scheme:
+        flows.add_question(scheme, before="topic")
+    copy = actions.import_file(dump_version(draft), "bu.yaml")
     assert (copy.scheme, copy.parent) == (draft.scheme, named("bu@2"))
     with pytest.raises(Refusal, match="Dead end"):
-        drafts.import_file(dump_version(draft), "bu.yaml", "other", publish=True, note="No")
+        actions.import_file(dump_version(draft), "bu.yaml", "other", publish=True, note="No")
     assert not Taxonomy.objects.filter(name="other").exists()
 
 
 def test_an_edited_export_differs_from_its_original_by_the_edit_alone(db):
     edited = dump_version(named("td@2")).replace(b"en: Contradiction\n", b"en: Conflict\n")
-    copy = drafts.import_file(edited, "td.yaml")
+    copy = actions.import_file(edited, "td.yaml")
     assert changes_between(named("td@2"), copy) == ["Renamed C2 Contradiction to Conflict"]
-
-
-def hatan(*args):
-    out = StringIO()
-    call_command("taxonomy", *map(str, args), stdout=out)
-    return out.getvalue()
 
 
 def test_the_command_exports_imports_publishes_and_compares(db, tmp_path):
     path = tmp_path / "bu.yaml"
-    hatan("export", "bu", "--output", path)
-    assert "hatan taxonomy publish mine" in hatan("import", path, "--name", "mine")
-    assert "mine@draft" in hatan("list")
-    assert json.loads(hatan("publish", "mine", "--note", "Ours", "--json"))["version"] == "mine@1"
-    assert hatan("compare", "bu", "mine") == "They are the same.\n"
-    assert hatan("import", path, "--publish") == "Imported bu@3.\n"
-    assert "9 Lack of information  [borrowed from R1" in hatan("show", "bu@2")
-    assert json.loads(hatan("show", "mine", "--json"))["content"] == named("bu@2").content
-    assert "### 13 その他" in hatan("manual", "bu", "--language", "ja")
-    hatan("manual", "td", "--output", tmp_path / "td.html")
+    hatan("taxonomy", "export", "bu", "--output", path)
+    assert "hatan taxonomy publish mine" in hatan("taxonomy", "import", path, "--name", "mine")
+    assert "mine@draft" in hatan("taxonomy", "list")
+    assert json.loads(hatan("taxonomy", "publish", "mine", "--note", "Ours", "--json"))["version"] == "mine@1"
+    assert hatan("taxonomy", "compare", "bu", "mine") == "They are the same.\n"
+    assert hatan("taxonomy", "import", path, "--publish") == "Imported bu@3.\n"
+    assert "9 Lack of information  [borrowed from R1" in hatan("taxonomy", "show", "bu@2")
+    assert json.loads(hatan("taxonomy", "show", "mine", "--json"))["content"] == named("bu@2").content
+    assert "### 13 その他" in hatan("taxonomy", "manual", "bu", "--language", "ja")
+    hatan("taxonomy", "manual", "td", "--output", tmp_path / "td.html")
     assert "@media print" in (tmp_path / "td.html").read_text()
     for args in (["show", "bu@9"], ["show", "bu@draft"], ["import", tmp_path], ["manual", "bu", "--language", "fr"]):
         with pytest.raises(CommandError):
-            hatan(*args)
+            hatan("taxonomy", *args)
 
 
 def test_the_example_in_the_docs_is_read_and_refused_as_they_say(db):
     docs = (ROOT / "docs/taxonomies.md").read_text()
     example = docs.split("```yaml\n")[1].split("```")[0]
-    assert str(drafts.import_file(example.encode(), "tone.yaml", publish=True)) == "tone@1"
+    assert str(actions.import_file(example.encode(), "tone.yaml", publish=True)) == "tone@1"
     with pytest.raises(Refusal) as refusal:
         read_file(example.replace("category: other", "category: others").encode(), "tone.yaml")
     assert str(refusal.value) in docs

@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from corpus.models import Turn
-from taxonomy import drafts, editing
+from taxonomy import actions, categories
 from taxonomy.manual import manual_markdown
 from taxonomy.models import Version, digest_of
 from taxonomy.scheme import Category, Source
@@ -122,7 +122,7 @@ def test_the_second_editor_of_a_part_is_told_and_neither_loses_text(researcher):
     [
         lambda client, draft: press(client, draft, "remove", code="R1"),
         lambda client, draft: press(client, draft, "discard"),
-        lambda client, draft: drafts.publish_version(draft, "Done"),
+        lambda client, draft: actions.publish_version(draft, "Done"),
         lambda client, draft: OpenForm(client, draft, "settings/").save(drop="ja"),
     ],
 )
@@ -235,8 +235,8 @@ def test_queries_do_not_grow_with_the_categories(researcher):
 
     draft = draft_of("td")
     few = counts()
-    with drafts.changing(draft) as scheme:
+    with actions.changing(draft) as scheme:
         for _ in range(30):
             sources = [Source(version="td@2", code="R1")]
-            editing.add_category(scheme, Category(code="", name={"en": "More"}, group="R", came_from=sources))
+            categories.add_category(scheme, Category(code="", name={"en": "More"}, group="R", came_from=sources))
     assert counts() <= few

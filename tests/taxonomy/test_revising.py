@@ -5,13 +5,13 @@ from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
-from agreement.reports import report_for
+from agreement.actions.reports import report_for
 from annotation.models import Judgement, Round
-from corpus.batches import split_corpus
-from exchange.exporting import stream
-from exchange.labelled import Export
+from corpus.actions import split_corpus
+from exchange.actions.exports import stream
+from exchange.exports import Export
 from taxonomy.models import Version
-from tests.page.driver import WorkerPage
+from tests.annotation.driver import WorkerPage
 from tests.support.study import PASSWORD, ApiWorker, make_corpus, make_round, run_jobs, sign_in
 from tests.taxonomy.support import draft_of, named
 

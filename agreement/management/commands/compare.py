@@ -17,7 +17,7 @@ class Command(ReportCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agreement.comparing import compare
+        from agreement.comparisons import compare
 
         rounds = [Round.objects.named(options[side]) for side in ("before", "after")]
         comparison = compare(*map(self.read, rounds))

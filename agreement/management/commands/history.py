@@ -15,7 +15,7 @@ class Command(ReportCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agreement.history import histories, rounds_of, taxonomies_named
+        from agreement.comparisons import histories, rounds_of, taxonomies_named
 
         taxonomies = taxonomies_named(options["taxonomies"])
         found = histories(taxonomies, [self.read(round) for round in rounds_of(taxonomies)])

@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement.annotators import annotator_named
 from agreement.management.base import ReportCommand
 from agreement.output.files import pair_files, report_files
 from agreement.output.text import cell_text, report_text
-from agreement.targets import DEFAULT_THRESHOLD
+from agreement.queries.labels import DEFAULT_THRESHOLD
+from agreement.queries.reports import annotator_named
 from annotation.models import Round
 from core.errors import NotFound, Refusal
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement.reviews import Verdict, review_json, review_label, target_at, withdraw_review
-from agreement.targets import DEFAULT_THRESHOLD
+from agreement.actions.reviews import Verdict, review_json, review_label, target_at, withdraw_review
+from agreement.queries.labels import DEFAULT_THRESHOLD
 from annotation.models import Round
 from core.command import HatanCommand
 from taxonomy.answers import split_label

@@ -4,9 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from collection import planning
-from collection.describing import chat_details, chats_in, collection_details
-from collection.models import Chat, Collection, System
+from chat.models import System
+from collection.actions import collections
+from collection.models import RULES, Chat, Collection
+from collection.queries import chat_details, chats_in, collection_details
 from core.command import HatanCommand
 
 
@@ -35,7 +36,7 @@ class Command(HatanCommand):
                 help="repeat it for several",
             )  # fmt: skip
             action.add_argument("--language", choices=dict(settings.LANGUAGES), help="of the worker's page")
-            for rule in planning.RULES:
+            for rule in RULES:
                 field: Any = Collection._meta.get_field(rule)
                 default = f" (default: {field.default})" if field.has_default() else ""
                 action.add_argument(
@@ -52,7 +53,7 @@ class Command(HatanCommand):
                 chats = list(map(chat_details, chats_in(Collection.objects.named(options["name"]), options["status"])))
                 self.reply(options, {"chats": chats}, "\n\n".join(map(_transcript, chats)) or "There are none.")
             case "delete":
-                planning.delete_collection(Collection.objects.named(options["name"]))
+                collections.delete_collection(Collection.objects.named(options["name"]))
                 self.reply(options, {"name": options["name"], "deleted": True}, f"{options['name']} is deleted.")
             case _:
                 details = collection_details(_changed(options))
@@ -60,19 +61,19 @@ class Command(HatanCommand):
 
 
 def _changed(options: dict[str, Any]) -> Collection:
-    given = {name: options[name] for name in (*planning.RULES, "language", "open_now") if name in options}
+    given = {name: options[name] for name in (*RULES, "language", "open_now") if name in options}
     if "systems" in options:
         given["systems"] = [System.objects.named(name) for name in options["systems"]]
     if options["action"] == "create":
-        return planning.create_collection(options["name"], **given)
+        return collections.create_collection(options["name"], **given)
     collection = Collection.objects.named(options["name"])
     match options["action"]:
         case "change":
-            return planning.change_collection(collection, **given)
+            return collections.change_collection(collection, **given)
         case "open":
-            return planning.open_collection(collection)
+            return collections.open_collection(collection)
         case "close":
-            return planning.close_collection(collection)
+            return collections.close_collection(collection)
     return collection
 
 

@@ -6,20 +6,24 @@ from django.core.management.base import CommandParser
 
 from core.command import HatanCommand
 from core.errors import Refusal
-from crowd import entrances, files, payouts, reviewing
-from crowd.codes import check_codes
-from crowd.erasing import erase_worker, worker_named
+from crowd import files, serializers
+from crowd.actions import links as crowd_links
+from crowd.actions import payouts
+from crowd.actions import workers as crowd_workers
+from crowd.actions.links import OPTIONS, add_entrance, change_entrance
+from crowd.actions.postings import change_terms
+from crowd.actions.workers import DECISIONS, erase_worker
 from crowd.management import printing
 from crowd.management.arguments import add_actions
 from crowd.models import Entrance, Participant, Payout, Posting
-from crowd.people import participant_named, participants_in, people_of, select_participants
-from crowd.rest import shapes
-from crowd.summary import summarise
-from crowd.terms import change_terms
+from crowd.queries.codes import check_codes
+from crowd.queries.links import entrance_in
+from crowd.queries.pay import accounts_of, payout_in, payouts_of, summarise
+from crowd.queries.workers import participant_named, participants_in, people_of, select_participants, worker_named
 from crowd.work import work_named
 
 Kind = Entrance.Kind
-_LINK_OPTIONS = {name for names in entrances.OPTIONS.values() for name in names}
+_LINK_OPTIONS = {name for names in OPTIONS.values() for name in names}
 
 
 class Command(HatanCommand):
@@ -34,7 +38,7 @@ class Command(HatanCommand):
             kind = Posting.Kind.COLLECTION if "collection" in options else Posting.Kind.ROUND
             self.work = work_named(kind, options["name"])
             self.posting = self.work.posting
-        getattr(self, "decide" if action in reviewing.DECISIONS else action.replace("-", "_"))()
+        getattr(self, "decide" if action in DECISIONS else action.replace("-", "_"))()
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: self.options[name] for name in names if name in self.options}
@@ -42,34 +46,36 @@ class Command(HatanCommand):
     # Recruiting
 
     def terms(self) -> None:
-        change_terms(self.posting, **self.given(*shapes.TermsSerializer().fields))
-        self.reply(self.options, shapes.TermsSerializer(self.posting).data, printing.terms(self.posting))
+        change_terms(self.posting, **self.given(*serializers.TermsSerializer().fields))
+        self.reply(self.options, serializers.TermsSerializer(self.posting).data, printing.terms(self.posting))
 
     def links(self) -> None:
         self.show_links(self.posting.entrances.all())
 
     def add_link(self) -> None:
         kind = Kind.PROLIFIC if "prolific" in self.options else Kind.LINK
-        self.show_links([entrances.add_entrance(self.work, kind, **self.given(*_LINK_OPTIONS))])
+        self.show_links([add_entrance(self.work, kind, **self.given(*_LINK_OPTIONS))])
 
     def change_link(self) -> None:
         link = self.link()
-        entrances.change_entrance(link, **self.given(*_LINK_OPTIONS))
+        change_entrance(link, **self.given(*_LINK_OPTIONS))
         self.show_links([link])
 
     def invite(self) -> None:
-        self.show_links(entrances.invite(self.work, **self.given("names", "group")))
+        self.show_links(crowd_links.invite(self.work, **self.given("names", "group")))
 
     def revoke(self) -> None:
         link = self.link()
-        entrances.revoke(link)
+        crowd_links.revoke(link)
         self.show_links([link])
 
     def link(self) -> Entrance:
-        return entrances.entrance_in(self.posting, self.options["link"])
+        return entrance_in(self.posting, self.options["link"])
 
     def show_links(self, links: Iterable[Entrance]) -> None:
-        self.reply(self.options, {"links": shapes.EntranceSerializer(links, many=True).data}, printing.links(links))
+        self.reply(
+            self.options, {"links": serializers.EntranceSerializer(links, many=True).data}, printing.links(links)
+        )
 
     # Workers
 
@@ -81,10 +87,12 @@ class Command(HatanCommand):
             self.show_workers(chosen)
 
     def decide(self) -> None:
-        self.for_each_worker(lambda it: reviewing.decide(self.work, it, self.options["action"], **self.given("reason")))
+        self.for_each_worker(
+            lambda it: crowd_workers.decide(self.work, it, self.options["action"], **self.given("reason"))
+        )
 
     def change_worker(self) -> None:
-        self.for_each_worker(lambda it: reviewing.change_worker(it, **self.given("group", "extra_bonus")))
+        self.for_each_worker(lambda it: crowd_workers.change_worker(it, **self.given("group", "extra_bonus")))
 
     def erase(self) -> None:
         worker = worker_named(self.options["worker"])
@@ -100,18 +108,20 @@ class Command(HatanCommand):
 
     def show_workers(self, participants: Iterable[Participant]) -> None:
         people = people_of(self.work, participants)
-        self.reply(self.options, {"workers": shapes.WorkerSerializer(people, many=True).data}, printing.workers(people))
+        self.reply(
+            self.options, {"workers": serializers.WorkerSerializer(people, many=True).data}, printing.workers(people)
+        )
 
     # Paying
 
     def pay(self) -> None:
         summary, accounts, batches = (
             summarise(self.work),
-            payouts.accounts_of(self.work),
-            payouts.payouts_of(self.posting),
+            accounts_of(self.work),
+            payouts_of(self.posting),
         )
-        data = shapes.PaySerializer({"summary": summary, "accounts": accounts}).data
-        listed = {"batches": shapes.PayoutSerializer(batches, many=True).data}
+        data = serializers.PaySerializer({"summary": summary, "accounts": accounts}).data
+        listed = {"batches": serializers.PayoutSerializer(batches, many=True).data}
         self.reply(self.options, {**data, **listed}, printing.pay(self.posting.currency, summary, accounts, batches))
 
     def approvals(self) -> None:
@@ -120,21 +130,23 @@ class Command(HatanCommand):
         self.give(lambda: files.approval_list(self.work, study, **self.given("ids")))
 
     def issue(self) -> None:
-        due = [account.entrance for account in payouts.accounts_of(self.work) if account.due]
+        due = [account.entrance for account in accounts_of(self.work) if account.due]
         link = self.link_among(due, "Nothing is due. `hatan crowd pay` lists the batches so far.")
         self.give(lambda: self.file_of(payouts.issue_payout(self.work, link)))
 
     def batch(self) -> None:
-        payout = payouts.payout_in(self.posting, self.options["batch"])
+        payout = payout_in(self.posting, self.options["batch"])
         if "cancel" not in self.options:
             return self.give(lambda: self.file_of(payout))
         payouts.cancel_payout(payout)
-        self.reply(self.options, shapes.PayoutSerializer(payout).data, printing.batch(payout, self.posting.currency))
+        self.reply(
+            self.options, serializers.PayoutSerializer(payout).data, printing.batch(payout, self.posting.currency)
+        )
 
     def codes(self) -> None:
         found = check_codes(self.work, self.options["pasted"])
         self.reply(
-            self.options, {"codes": shapes.CodeFindingSerializer(found, many=True).data}, printing.findings(found)
+            self.options, {"codes": serializers.CodeFindingSerializer(found, many=True).data}, printing.findings(found)
         )
 
     def link_among(self, candidates: list[Entrance | None], if_none: str) -> Entrance | None:

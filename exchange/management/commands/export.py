@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement.targets import DEFAULT_THRESHOLD
+from agreement.queries.labels import DEFAULT_THRESHOLD
 from annotation.models import Round
 from core.command import HatanCommand
 from core.errors import Refusal
 from corpus.models import Corpus
-from exchange.exporting import FORMATS, cautions, export_to, stream
-from exchange.labelled import ON_REQUEST, THRESHOLD_HELP, Export
+from exchange.actions.exports import FORMATS, cautions, export_to, stream
+from exchange.exports import ON_REQUEST, THRESHOLD_HELP, Export
 
 
 class Command(HatanCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from core.command import HatanCommand
-from exchange.importing import import_path, preview_path
+from exchange.actions.imports import import_path, preview_path
 from exchange.records import OPTION_HELP, Options
 
 

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement.targets import DEFAULT_THRESHOLD
+from agreement.queries.labels import DEFAULT_THRESHOLD
 from annotation.models import Round
 from core.command import HatanCommand
-from exchange.exporting import cautions
-from exchange.labelled import THRESHOLD_HELP, Export
-from exchange.release import LICENSE_HELP, write_release
+from exchange.actions.exports import cautions
+from exchange.actions.releases import LICENSE_HELP, write_release
+from exchange.exports import THRESHOLD_HELP, Export
 
 
 class Command(HatanCommand):

@@ -6,11 +6,10 @@ import msgspec
 from django.core.management.base import CommandParser
 
 from core.command import HatanCommand
-from taxonomy import drafts
-from taxonomy.comparing import compare
-from taxonomy.describing import comparison_data, manual_language, named_version, version_summary
-from taxonomy.lineage import Lineage
+from taxonomy.actions import import_file, publish_version
+from taxonomy.changes import Lineage, compare
 from taxonomy.models import Version
+from taxonomy.queries import comparison_data, manual_language, named_version, version_summary
 
 _VERSION = "such as bu (the latest), bu@1 or bu@draft (the newest draft)"
 
@@ -89,14 +88,14 @@ class Command(HatanCommand):
 
         with options["path"].open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        version = drafts.import_file(data, options["path"].name, options["name"], options["publish"], options["note"])
+        version = import_file(data, options["path"].name, options["name"], options["publish"], options["note"])
         next_step = f" Rounds can use it after `hatan taxonomy publish {quote(version.taxonomy.name)} --note WHY`."
         self.reply(options, version_summary(version), f"Imported {version}.{next_step * version.is_draft}")
 
     def do_publish(self, options: dict[str, Any]) -> None:
         reference = options["taxonomy"]
         draft = named_version(reference if "@" in reference else f"{reference}@draft")
-        version = drafts.publish_version(draft, options["note"])
+        version = publish_version(draft, options["note"])
         self.reply(options, version_summary(version), f"Published {version}.")
 
     def _write(self, output: Path | None, text: str) -> None:

@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import CommandParser
+
+from access.actions import create_token, revoke_token
+from access.models import Token
+from access.queries import account_named
+from core.command import HatanCommand
+from core.errors import NotFound, Refusal
+
+
+class Command(HatanCommand):
+    help = "Create, list and revoke tokens for the REST API."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        create = actions.add_parser("create", help="print a new token, once")
+        create.add_argument("name", help="what it is for")
+        create.add_argument("--user", help="its owner; needed unless there is just one account")
+        create.add_argument("--read-only", action="store_true", help="give it only a reader's rights")
+        listing = actions.add_parser("list", help="show the tokens that are not revoked")
+        listing.add_argument("--user", help="only this account's")
+        revoke = actions.add_parser("revoke", help="end a token at once")
+        revoke.add_argument("id", type=int, help="as `hatan token list` shows it")
+        for action in (create, listing, revoke):
+            self.add_json_flag(action)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        match options["action"]:
+            case "create":
+                owner = account_named(options["user"]) if options["user"] else _only_account()
+                token, secret = create_token(owner, options["name"], read_only=options["read_only"])
+                self.reply(options, _described(token) | {"token": secret}, secret)
+            case "list":
+                owned = account_named(options["user"]).tokens if options["user"] else Token.objects
+                tokens = owned.filter(revoked_at=None).select_related("user")
+                text = "\n".join(map(_line, tokens)) or "There are no tokens."
+                self.reply(options, {"tokens": list(map(_described, tokens))}, text)
+            case "revoke":
+                if not (found := Token.objects.filter(pk=options["id"]).first()):
+                    raise NotFound(f"There is no token {options['id']}. `hatan token list` shows their ids.")
+                revoke_token(found)
+                self.reply(options, _described(found) | {"revoked": True}, f"The token “{found}” is revoked.")
+
+
+def _only_account() -> User:
+    match list(User.objects.filter(is_active=True)[:2]):
+        case [user]:
+            return user
+        case []:
+            raise Refusal("A token belongs to an account, and there is none. Add one with: hatan user add NAME")
+    raise Refusal("There are several accounts. Name the token's owner with --user.")
+
+
+def _described(token: Token) -> dict[str, Any]:
+    return {
+        "id": token.pk,
+        "name": token.name,
+        "user": token.user.username,
+        "ending": token.ending,
+        "read_only": not token.can_change,
+        "created_at": token.created_at.isoformat(),
+        "used_at": token.used_at and token.used_at.isoformat(),
+    }
+
+
+def _line(token: Token) -> str:
+    rights = "read and write" if token.can_change else "read-only"
+    return f"{token.pk:>4}  …{token.ending}  {token.name} ({token.user}, {rights})"

@@ -1,0 +1,81 @@
+"""Leaving a worker's answers out of the figures, and taking them back in. Nothing is deleted."""
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+
+from annotation import locks
+from annotation.actions.rounds import close_if_full, open_round
+from annotation.models import Assignment, Judgement, Round, Task
+from annotation.sql.places import round_prior, update_wanted
+from core.errors import Refusal
+from crowd.models import Participant
+
+State, Status = Assignment.State, Judgement.Status
+
+
+@transaction.atomic
+def exclude(participant: Participant, reason: str, *, reopen: bool = False) -> None:
+    """Frees the worker's places. With `reopen`, a round that closed because it was full opens again to refill them."""
+    if not reason.strip():
+        raise Refusal("Give a reason for excluding this annotator. It is shown in reports and exports.")
+    round = _begin_change(participant)
+    participant.excluded_at, participant.excluded_reason = timezone.now(), reason.strip()
+    participant.save(update_fields=["excluded_at", "excluded_reason"])
+
+    counted = participant.assignments.filter(state=State.COUNTED)
+    Task.objects.filter(pk__in=counted.values("task")).update(counted=F("counted") - 1)
+    counted.update(state=State.EXCLUDED)
+    participant.assignments.filter(state=State.LEASED).update(state=State.LAPSED)
+    participant.judgements.filter(status=Status.COUNTED).update(status=Status.EXCLUDED)
+    _reconsider_stopping(round, participant.assignments.filter(state=State.EXCLUDED))
+
+    if reopen and round.closed_when_full and round.tasks.filter(counted__lt=F("wanted")).exists():
+        open_round(round)
+
+
+def reinstate(participant: Participant) -> None:
+    """The answers count again where their places are still free, and are surplus where those were refilled."""
+    with transaction.atomic():
+        round = _begin_change(participant)
+        participant.excluded_at, participant.excluded_reason = None, ""
+        participant.save(update_fields=["excluded_at", "excluded_reason"])
+
+        excluded = participant.assignments.filter(state=State.EXCLUDED)
+        refilled = _refilled(round, participant, excluded)
+        hidden = participant.judgements.filter(status=Status.EXCLUDED)
+        hidden.filter(target__task__in=refilled).update(status=Status.SURPLUS)
+        excluded.filter(task__in=refilled).update(state=State.SURPLUS)
+        hidden.update(status=Status.COUNTED)
+        Task.objects.filter(pk__in=excluded.values("task")).update(counted=F("counted") + 1)
+        _reconsider_stopping(round, excluded)
+        excluded.update(state=State.COUNTED)
+    close_if_full(round.pk)
+
+
+def _refilled(round: Round, participant: Participant, excluded: QuerySet[Assignment]) -> list[int]:
+    """The worker's tasks that have no room for them. A fixed panel that filled their seat has none anywhere."""
+    tasks = Task.objects.filter(pk__in=excluded.values("task"))
+    # In a closed round no lease holds a place, since what comes of it will be surplus.
+    holding = [State.LEASED] if round.state == Round.State.OPEN else []
+    live = Q(assignments__state__in=holding, assignments__expires_at__gt=timezone.now())
+    if round.fixed_panel:
+        seated = Participant.objects.filter(live | Q(assignments__state=State.COUNTED), posting=round.posting_id)
+        if seated.exclude(pk=participant.pk).distinct().count() >= round.annotators:
+            return list(tasks.values_list("pk", flat=True))
+    full = tasks.annotate(held=Count("assignments", filter=live)).filter(places__lte=F("counted") + F("held"))
+    return list(full.values_list("pk", flat=True))
+
+
+def _reconsider_stopping(round: Round, assignments: QuerySet[Assignment]) -> None:
+    if round.stop_early:
+        prior = round_prior(round.pk)
+        for task_id in assignments.values_list("task_id", flat=True):
+            update_wanted(task_id, round.annotators, round.stop_early, prior)
+
+
+def _begin_change(participant: Participant) -> Round:
+    rounds = Round.objects.filter(posting=participant.posting_id)
+    locks.hold_round(rounds.values_list("pk", flat=True).get())
+    rounds.update(vote_revisions=F("vote_revisions") + 1)
+    return rounds.get()

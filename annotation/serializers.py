@@ -1,0 +1,94 @@
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework import serializers as s
+
+from access.serializers import Input
+from annotation.answers import COMMENT_LENGTH
+from annotation.models import Exercise, Judgement, Round
+from annotation.queries import exercises
+
+ANY_STATUS = "all"
+
+
+class AcceptableAnswer(Input):
+    turn = s.IntegerField()
+    accept = s.ListField(child=s.CharField(), help_text="The acceptable codes. With none, the turn is not marked.")
+    feedback = s.CharField(max_length=COMMENT_LENGTH, allow_blank=True, required=False, help_text="Shown in practice.")
+
+
+class NewExercise(Input):
+    dialogue = s.CharField(max_length=200, trim_whitespace=False, help_text="Its id in its corpus.")
+    corpus = s.CharField(required=False, help_text="The round's own, unless given.")
+    use = s.ChoiceField(Exercise.Kind.values)
+    answers = s.ListField(
+        child=AcceptableAnswer(), required=False, help_text="Unless given, the clear answers of other rounds' votes."
+    )
+
+
+class QualityRules(Input):
+    pass_mark = s.FloatField(min_value=0, max_value=1, required=False, help_text="For the test, and the checks' flag.")
+    check_every = s.IntegerField(min_value=2, max_value=1000, required=False)
+
+
+class SuggestionQuery(Input):
+    votes_in = s.CharField(required=False, help_text="A round with the same version. Unless given, the most fitting.")
+
+
+class ExerciseSerializer(s.Serializer):
+    id = s.IntegerField()
+    use = s.ChoiceField(Exercise.Kind.values, source="kind")
+    corpus = s.CharField(source="dialogue.corpus.name")
+    dialogue = s.CharField(source="dialogue.source_id")
+    answers = AcceptableAnswer(source="key", many=True)
+    workers = s.IntegerField(source="tries")
+    marks = s.IntegerField(allow_null=True)
+    out_of = s.IntegerField(allow_null=True)
+
+
+class QualitySerializer(s.Serializer):
+    pass_mark = s.FloatField()
+    check_every = s.IntegerField(allow_null=True)
+    exercises = s.SerializerMethodField()
+
+    @extend_schema_field(ExerciseSerializer(many=True))
+    def get_exercises(self, round: Round) -> object:
+        return ExerciseSerializer(exercises.exercises_of(round), many=True).data
+
+
+class SuggestedExerciseSerializer(s.Serializer):
+    corpus = s.CharField(source="dialogue.corpus.name")
+    dialogue = s.CharField(source="dialogue.source_id")
+    answers = AcceptableAnswer(many=True)
+    votes_in = s.CharField(source="source.name")
+    simulated = s.BooleanField(source="is_simulated")
+
+
+class JudgementFilter(Input):
+    status = serializers.ChoiceField(
+        [*Judgement.Status.values, ANY_STATUS], default="counted", help_text="Only counted ones enter figures."
+    )
+    label = serializers.CharField(required=False, help_text="A code that the answer holds.")  # type: ignore[assignment]
+    annotator = serializers.CharField(required=False, help_text="A pseudonym, or an imported id.")
+    group = serializers.CharField(required=False, help_text="The annotator's group.")
+    dialogue = serializers.CharField(required=False, help_text="A dialogue's source id.")
+    turn = serializers.IntegerField(required=False, help_text="A turn's number within its dialogue.")
+    subset = serializers.CharField(required=False, help_text="The system that the dialogue came from.")
+    commented = serializers.BooleanField(required=False, help_text="Only those with, or without, a comment.")
+
+
+class JudgementSerializer(serializers.Serializer):
+    """One annotator's answer on one turn."""
+
+    id = serializers.IntegerField()
+    dialogue = serializers.CharField(help_text="The dialogue's source id.")
+    subset = serializers.CharField()
+    turn = serializers.IntegerField()
+    text = serializers.CharField(help_text="The turn's utterance.")
+    annotator = serializers.CharField(allow_null=True, help_text="A pseudonym or imported id. Null if anonymous.")
+    group = serializers.CharField()
+    label = serializers.CharField(help_text="The category's code. Several are joined by +.")  # type: ignore[assignment]
+    status = serializers.ChoiceField(Judgement.Status.values)
+    path = serializers.ListField(child=serializers.CharField(), help_text="Steps of question:choice in the flow.")
+    milliseconds = serializers.IntegerField(allow_null=True)
+    comment = serializers.CharField()
+    simulated = serializers.BooleanField(help_text="A program made this vote up.")

@@ -1,0 +1,1 @@
+"""Systems behind OpenAI-compatible endpoints, and the one client that calls them."""

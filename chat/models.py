@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from chat.validators import KEY_PREFIX, validate_endpoint, validate_key_variable, validate_parameters
+from core.errors import NotFound
+from core.fields import NAME_LENGTH
+from corpus.models import Turn
+
+SYSTEM_FIELDS = ("name", "url", "model", "key_variable", "prompt", "openings", "parameters", "timeout")
+
+
+def between(least: int, most: int) -> list[Any]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+class Named(models.Manager):
+    def named(self, name: str) -> Any:
+        if found := self.filter(name=name).first():
+            return found
+        raise NotFound(f"There is no {self.model._meta.verbose_name} named {name!r}.")
+
+
+class System(models.Model):
+    """A chat system behind an OpenAI-compatible endpoint."""
+
+    name = models.CharField(
+        max_length=NAME_LENGTH, unique=True, help_text="The subset of its dialogues. Workers never see it."
+    )
+    url = models.CharField(
+        "endpoint",
+        max_length=500,
+        validators=[validate_endpoint],
+        help_text="The address before /chat/completions, such as https://api.openai.com/v1.",
+    )
+    model = models.CharField(max_length=200, help_text="As the endpoint names it.")
+    key_variable = models.CharField(
+        max_length=100,
+        blank=True,
+        validators=[validate_key_variable],
+        help_text=f"The environment variable that holds the key, such as {KEY_PREFIX}OPENAI. Empty for no key.",
+    )
+    prompt = models.TextField("system prompt", blank=True, validators=[MaxLengthValidator(100_000)])
+    openings = models.TextField(
+        "opening lines",
+        blank=True,
+        validators=[MaxLengthValidator(100_000)],
+        help_text="One per line, used in turn. With none, the worker speaks first.",
+    )
+    parameters = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validate_parameters],
+        help_text='Added to each request, such as {"temperature": 0.7, "max_tokens": 200}.',
+    )
+    timeout = models.PositiveIntegerField(
+        "time-out", default=30, validators=between(1, 300), help_text="Seconds to wait for one reply."
+    )
+
+    objects = Named()
+
+    class Meta:
+        db_table = "collection_system"
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("chat:system", args=[self.pk])
+
+    def opening(self, number: int) -> list[dict[str, str]]:
+        """The turns that its chat of this number starts with: one, or none."""
+        lines = [line.strip() for line in self.openings.splitlines() if line.strip()]
+        return [{"speaker": Turn.Speaker.SYSTEM.value, "text": lines[number % len(lines)]}] if lines else []

@@ -1,0 +1,55 @@
+"""The admin pages of systems."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Model
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from access.pages import admin_page, render_page, researcher_page
+from chat import actions
+from chat.forms import SystemForm
+from chat.models import System
+from chat.queries import latest_test, uses_of
+from core.errors import Refusal
+
+
+@researcher_page
+def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpResponse:
+    """Saving also tests the connection."""
+    system = System() if system_id is None else get_object_or_404(System, pk=system_id)
+    title = system.name or "New system"
+    form = SystemForm(request.POST if request.method == "POST" else None, instance=system)
+
+    def save(**changes: Any) -> System:
+        actions.start_test(actions.save_system(system, **changes))
+        return system
+
+    context = {"form": form, "system": system, "job": latest_test(system), "uses": uses_of(system)}
+    return saved(form, save) or render_page(
+        request, "chat/system.html", title, context, status=400 if form.errors else 200
+    )
+
+
+@admin_page
+@require_POST
+def delete_system(request: HttpRequest, system_id: int) -> HttpResponse:
+    system = get_object_or_404(System, pk=system_id)
+    actions.delete_system(system)
+    messages.success(request, f"{system} is deleted.")
+    return redirect("collection:list")
+
+
+def saved(form: ModelForm, save: Callable[..., Model]) -> HttpResponse | None:
+    """The way to what was saved. None if the form is to be shown, with what was typed and any refusal."""
+    if not form.is_valid():
+        return None
+    try:
+        return redirect(save(**form.cleaned_data))
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+        return None

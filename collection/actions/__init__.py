@@ -1,0 +1,1 @@
+"""Every change of a collection, its chats and its workers."""

@@ -1,0 +1,86 @@
+"""Getting the system's reply to a message, in the background. Each attempt is a job of its own."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from chat.client import Failure, ask, release_connection
+from collection import sql
+from collection.actions import places
+from collection.models import Chat, Collection, Share
+from core.progress import Progress
+from corpus.models import Turn
+from jobs.actions import enqueue
+from jobs.models import Job
+
+MOST_ATTEMPTS = 4
+LONGEST_WAIT = 60  # seconds. A system that asks for more patience than this has failed.
+_QUEUE_SECONDS = 60
+
+
+def request_reply(collection: Collection, chat: Chat, delay: float = 0) -> None:
+    """Takes what `hold_chat` gave. The call is counted here, so that the cap holds under any race."""
+    if collection.calls >= collection.most_calls(collection.system_count):
+        fail(chat, Failure("limit", "The collection has reached its call limit."))
+        return
+    sql.count_call(collection)
+    chat.attempts += 1
+    sql.save_progress(chat)
+    params = {"chat_id": chat.pk, "position": len(chat.turns), "attempt": chat.attempts}
+    enqueue("chat_reply", f"Reply in chat {chat.pk}", params, queue=Job.Queue.CHATS, delay=delay)
+
+
+def fetch_reply(progress: Progress, chat_id: int, position: int, attempt: int) -> None:
+    """A job that runs twice, or late, finds that the chat has moved on, and adds nothing."""
+
+    def is_awaited(chat: Chat) -> bool:
+        return chat.is_waiting and (len(chat.turns), chat.attempts) == (position, attempt)
+
+    asking = Chat.objects.select_related("share__system").get(pk=chat_id)
+    if not is_awaited(asking):
+        return
+    release_connection()
+    outcome: str | Failure
+    try:
+        outcome = ask(asking.share.system, asking.turns)
+    except Failure as failure:
+        outcome = failure
+    with transaction.atomic():
+        collection, chat = sql.hold_chat(chat_id)
+        if not is_awaited(chat):
+            return
+        if isinstance(outcome, str):
+            _add_reply(collection, chat, outcome)
+        elif outcome.may_pass and attempt < MOST_ATTEMPTS and outcome.wait <= LONGEST_WAIT:
+            request_reply(collection, chat, delay=max(outcome.wait, 2 ** (attempt - 1)))
+        else:
+            fail(chat, outcome)
+
+
+def is_overdue(chat: Chat) -> bool:
+    """Whether every attempt should have ended by now. Only a background worker that is down can cause that."""
+    waited = timezone.now() - chat.active_at
+    if not chat.is_waiting or waited < timedelta(seconds=_QUEUE_SECONDS):
+        return False
+    calls, pauses = chat.attempts * chat.share.system.timeout, (chat.attempts - 1) * LONGEST_WAIT
+    return waited > timedelta(seconds=calls + pauses + _QUEUE_SECONDS)
+
+
+def fail(chat: Chat, failure: Failure) -> None:
+    chat.state, chat.failure, chat.error = Chat.State.FAILED, failure.kind, str(failure)
+    chat.active_at = timezone.now()
+    chat.save()
+    if failure.kind != "limit":
+        Share.objects.filter(pk=chat.share_id).update(failures=F("failures") + 1, last_error=chat.error)
+
+
+def _add_reply(collection: Collection, chat: Chat, text: str) -> None:
+    chat.add_turn(Turn.Speaker.SYSTEM.value, text)
+    chat.attempts = 0
+    if chat.exchanges < collection.exchanges:
+        sql.save_progress(chat)
+    else:
+        Share.objects.filter(pk=chat.share_id).update(failures=0)
+        places.settle(collection, chat)

@@ -1,0 +1,136 @@
+"""One description of a table, from which its page, text, CSV and LaTeX forms all come."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+UNDEFINED = "undefined"
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"κ": r"$\kappa$", "α": r"$\alpha$", "×": r"$\times$", "−": "$-$", "→": r"$\rightarrow$"}
+)
+# Text that already starts with apostrophes gets one more, so that the escape can be undone exactly.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+def whole_number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
+
+
+class Column(NamedTuple):
+    name: str
+    show: Callable[[Any], str] = str
+
+    @property
+    def is_number(self) -> bool:
+        return self.show is not str
+
+
+class Undefined(NamedTuple):
+    reason: str
+
+
+class Cell(NamedTuple):
+    text: str
+    is_number: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[list[Any]]  # of texts, numbers and `Undefined`
+    note: str = ""
+
+    def cells(self) -> list[list[Cell]]:
+        return [
+            [
+                Cell(UNDEFINED, column.is_number, value.reason)
+                if isinstance(value, Undefined)
+                else Cell(column.show(value), column.is_number, "")
+                for column, value in zip(self.columns, row, strict=True)
+            ]
+            for row in self.rows
+        ]
+
+    def reasons(self) -> list[str]:
+        """Why figures in it are undefined, each said once."""
+        return list(dict.fromkeys(value.reason for row in self.rows for value in row if isinstance(value, Undefined)))
+
+    def as_text(self) -> str:
+        numbers = {place for place, column in enumerate(self.columns) if column.is_number}
+        body = aligned(self._lines(), right=numbers).split("\n")
+        return "\n".join([self.title, *(f"  {line}" for line in [*body, *self._footnotes()])])
+
+    def as_csv(self, caveat: str = "") -> str:
+        """At full precision. An undefined figure is empty, and its reason is in the last column with the caveat."""
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow([escape_cell(column.name) for column in self.columns] + ["Note"])
+        for row in self.rows:
+            reasons = dict.fromkeys(value.reason for value in row if isinstance(value, Undefined))
+            values = [
+                *("" if isinstance(value, Undefined) else value for value in row),
+                " ".join([*reasons, caveat]).strip(),
+            ]
+            writer.writerow([escape_cell(value) if isinstance(value, str) else value for value in values])
+        return text.getvalue()
+
+    def as_latex(self, caveat: str = "") -> str:
+        head, *body = [" & ".join(map(_latex, line)) + r" \\" for line in self._lines()]
+        caption = " ".join(filter(None, [f"{self.title}.", *self._footnotes(), caveat]))
+        alignment = "".join("r" if column.is_number else "l" for column in self.columns)
+        return "\n".join(
+            [
+                r"% Needs \usepackage{booktabs}. For Japanese text, use LuaLaTeX with \usepackage{luatexja}.",
+                *[r"\begin{table}", r"\centering", rf"\caption{{{_latex(caption)}}}"],
+                *[rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
+                *[r"\end{tabular}", r"\end{table}", ""],
+            ]
+        )
+
+    def _lines(self) -> list[list[str]]:
+        return [[column.name for column in self.columns], *([cell.text for cell in row] for row in self.cells())]
+
+    def _footnotes(self) -> list[str]:
+        return [*([self.note] if self.note else []), *(f"Undefined: {reason}" for reason in self.reasons())]
+
+
+def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> str:
+    """Rows as lines of text in columns. Those whose places are in `right` are set to the right."""
+    lines = [[one_line(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
+
+    def padded(place: int, text: str) -> str:
+        gap = " " * (widths[place] - display_width(text))
+        return gap + text if place in right else text + gap
+
+    return "\n".join("  ".join(padded(*cell) for cell in enumerate(line)).rstrip() for line in lines)
+
+
+def display_width(text: str) -> int:
+    """Japanese characters are twice as wide as Latin ones."""
+    return len(text) + sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def _latex(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def escape_cell(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

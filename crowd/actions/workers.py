@@ -1,0 +1,86 @@
+"""What a researcher decides about one worker, and erasing a worker's personal data."""
+
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import Refusal
+from core.fields import assign
+from crowd import money
+from crowd.models import Entrance, Participant, Ticket, Worker, new_code, new_pseudonym
+from crowd.queries.pay import accounts_of
+from crowd.signals import workers_changed
+from crowd.work import Work, kinds_of_work
+
+REASON_LENGTH = 1000
+DECISIONS = {
+    "reject": "Leave their answers out of the figures, don't pay them, and reopen their places.",
+    "exclude": "Leave their answers out of the figures, and still pay them.",
+    "reinstate": "Count their answers again where their places are still free, and pay them.",
+}
+ERASED_REASON = "The reason was erased with the worker's personal data."
+
+
+@transaction.atomic
+def decide(work: Work, participant: Participant, decision: str, reason: str = "") -> None:
+    """Takes one of `DECISIONS`. Each replaces the one before."""
+    is_rejected = decision == "reject"
+    if decision == "reinstate":
+        work.reinstate(participant)
+    elif not reason.strip() or len(reason) > REASON_LENGTH:
+        raise Refusal(f"Give a reason, in up to {REASON_LENGTH:,} characters. Reports and exports show it.")
+    else:
+        work.exclude(participant, reason, reopen=is_rejected)
+    participant.rejected_at = timezone.now() if is_rejected else None
+    participant.save(update_fields=["rejected_at"])
+
+
+@transaction.atomic
+def change_worker(participant: Participant, **changes: Any) -> None:
+    """Takes `group` and `extra_bonus`. The bonus is their total, so setting it twice pays it once."""
+    group = participant.group
+    assign(participant, changes)
+    if participant.extra_bonus < 0:
+        raise Refusal("A bonus can't be negative.")
+    participant.save(update_fields=list(changes))
+    if participant.group != group:
+        workers_changed.send(Participant, posting_ids=[participant.posting_id], erased=False)
+
+
+@transaction.atomic
+def erase_worker(worker: Worker, *, even_if_unpaid: bool = False) -> None:
+    """Nobody can be paid without their id, so it refuses while a sum is due, unless told otherwise."""
+    worker.refresh_from_db(from_queryset=Worker.objects.select_for_update(no_key=True))
+    if worker.erased_at:
+        return
+    participations = worker.participations.all()
+    for participant in participations.select_related("posting"):
+        if work := kinds_of_work()[participant.posting.kind].of(participant.posting):
+            if not even_if_unpaid:
+                _check_paid(work, participant)
+            work.erase(participant)
+    Ticket.objects.filter(participant__worker=worker).delete()
+    participations.update(answers=None, code="", submission_id="", device_digest="")
+    participations.exclude(excluded_reason="").update(excluded_reason=ERASED_REASON)
+    if worker.source == Worker.Source.INVITATION:
+        invitations = Entrance.objects.filter(kind=Entrance.Kind.INVITATION, invitee=worker.external_id)
+        invitations.filter(revoked_at=None).update(revoked_at=timezone.now())
+        invitations.update(invitee="")
+    if worker.name == worker.external_id:  # an imported annotator, who had no pseudonym
+        worker.name = new_pseudonym()
+    worker.external_id, worker.erased_at = f"erased-{new_code()}", timezone.now()
+    worker.save()
+    workers_changed.send(Worker, posting_ids=list(participations.values_list("posting", flat=True)), erased=True)
+
+
+def _check_paid(work: Work, participant: Participant) -> None:
+    currency = work.posting.currency
+    due = sum((account.total for account in accounts_of(work, [participant.pk])), Decimal(0))
+    unsent = participant.payments.filter(payout__cancelled_at=None, payout__downloaded_at=None)
+    if owed := due + sum(payment.amount for payment in unsent):
+        raise Refusal(
+            f"{participant} is still owed {money.shown(owed, currency)} for {work.title}, which can't be paid once "
+            "their id is gone. Issue and download the batch first, or choose to erase them even if unpaid."
+        )

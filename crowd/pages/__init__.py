@@ -1,1 +1,0 @@
-"""The admin pages of a posting: recruiting, its workers and their pay."""

@@ -1,1 +1,0 @@
-"""The REST API of a posting, the same under a round and under a collection."""

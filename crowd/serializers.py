@@ -1,0 +1,212 @@
+"""What the REST API takes, and what it and `hatan crowd --json` give. Money is a string, never a float."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from access.policy import LARGEST_ID
+from access.serializers import Input
+from crowd.actions import postings
+from crowd.actions.links import MOST_INVITATIONS
+from crowd.actions.workers import DECISIONS, REASON_LENGTH
+from crowd.files import ID_KINDS
+from crowd.models import Entrance, Posting
+from crowd.queries.codes import MOST_CHARACTERS, Verdict
+from crowd.queries.links import link_to_hand_out
+from crowd.queries.workers import Status
+
+
+def _money(**options: Any) -> s.DecimalField:
+    return s.DecimalField(max_digits=9, decimal_places=2, min_value=0, required=False, **options)
+
+
+def _text(length: int, **options: Any) -> s.CharField:
+    return s.CharField(max_length=length, allow_blank=True, required=False, **options)
+
+
+class NewWorkerQuestion(Input):
+    text = s.CharField()
+    choices = s.ListField(child=s.CharField(), required=False, help_text="With none, workers type their answer.")
+    required = s.BooleanField(required=False)  # type: ignore[assignment]
+
+
+class TermsChange(Input):
+    instructions = _text(postings.TEXT_LENGTH, help_text="Markdown.")
+    consent_text = _text(postings.TEXT_LENGTH, help_text="Markdown. With none, there is no consent step.")
+    questions = s.ListField(child=NewWorkerQuestion(), max_length=postings.MOST_QUESTIONS, required=False)
+    currency = s.ChoiceField(Posting.Currency.values, required=False)
+    reward = _money(help_text="For finishing, in whole units: 1.50 is £1.50.")
+    bonus_per_dialogue = _money()
+    dialogues_in_reward = s.IntegerField(min_value=0, max_value=1_000_000, required=False)
+
+
+class EntranceChange(Input):
+    group = s.CharField(max_length=100, required=False)
+    asks_id = s.BooleanField(required=False, help_text="Plain links only.")
+    completion_code = _text(100, help_text="With none, a plain link gives personal codes and Prolific's is made up.")
+    screen_out_code = _text(100)
+    no_consent_code = _text(100)
+    is_signed = s.BooleanField(required=False, help_text="Prolific only.")
+    study_id = _text(64, help_text="Prolific only.")
+
+
+class NewEntrance(EntranceChange):
+    platform = s.ChoiceField([Entrance.Kind.LINK.value, Entrance.Kind.PROLIFIC.value], default=Entrance.Kind.LINK.value)
+
+
+class Invitations(Input):
+    names = s.ListField(child=s.CharField(max_length=200), min_length=1, max_length=MOST_INVITATIONS)
+    group = s.CharField(max_length=100, required=False)
+
+
+class WorkerFilter(Input):
+    status = s.ChoiceField(Status.values, required=False)
+    group = _text(100)
+    search = _text(200, help_text="Part of a pseudonym or id, or a whole code.")
+    flagged = s.BooleanField(required=False)
+
+
+class WorkerChange(Input):
+    group = _text(100)
+    extra_bonus = _money(help_text="Their total, on top of what the rates give.")
+
+
+class WorkerDecision(Input):
+    decision = s.ChoiceField(list(DECISIONS.items()))
+    reason = _text(REASON_LENGTH, help_text="Needed to reject or exclude. Reports and exports show it.")
+
+
+class Erasure(Input):
+    even_if_unpaid = s.BooleanField(default=False)
+
+
+class ApprovalQuery(Input):
+    ids = s.ChoiceField(list(ID_KINDS), default="submission")
+
+
+class NewPayout(Input):
+    link = s.IntegerField(min_value=1, max_value=LARGEST_ID, allow_null=True, help_text="Null for all invitees.")
+
+
+class PayoutDownload(Input):
+    again = s.BooleanField(default=False, help_text="Needed after the first time, since paying it twice pays twice.")
+
+
+class PastedCodes(Input):
+    text = s.CharField(max_length=MOST_CHARACTERS, trim_whitespace=False, help_text="Codes, or rows that hold them.")
+
+
+def _sum(**options: Any) -> s.DecimalField:
+    return s.DecimalField(max_digits=None, decimal_places=2, **options)
+
+
+class WorkerQuestionSerializer(s.Serializer):
+    text = s.CharField()
+    choices = s.ListField(child=s.CharField(), help_text="With none, workers type their answer.")
+    required = s.BooleanField()  # type: ignore[assignment]
+
+
+class TermsSerializer(s.Serializer):
+    instructions = s.CharField(allow_blank=True)
+    consent_text = s.CharField(allow_blank=True)
+    questions = WorkerQuestionSerializer(many=True)
+    currency = s.ChoiceField(Posting.Currency.values)
+    reward = _sum()
+    bonus_per_dialogue = _sum()
+    dialogues_in_reward = s.IntegerField()
+
+
+class EntranceSerializer(s.ModelSerializer):
+    url = s.SerializerMethodField(help_text="The link to hand out. Prolific's has its placeholders.")
+
+    class Meta:
+        model = Entrance
+        fields = read_only_fields = [
+            "id", "kind", "code", "url", "group", "invitee", "asks_id", "is_signed", "study_id", *Entrance.CODES,
+            "revoked_at",
+        ]  # fmt: skip
+
+    def get_url(self, entrance: Entrance) -> str:
+        return link_to_hand_out(entrance)
+
+
+class WorkerScoreSerializer(s.Serializer):
+    marks = s.IntegerField()
+    out_of = s.IntegerField()
+
+
+class WorkerSerializer(s.Serializer):
+    """A `Person`."""
+
+    id = s.IntegerField(source="participant.pk")
+    name = s.CharField(source="participant.worker.name", help_text="As in reports and exports.")
+    worker_id = s.CharField(source="participant.worker.external_id", help_text="On their platform.")
+    link = s.IntegerField(source="participant.entrance_id", allow_null=True)
+    group = s.CharField(source="participant.group", allow_blank=True)
+    status = s.ChoiceField(Status.values)
+    reason = s.CharField(source="participant.excluded_reason", allow_blank=True)
+    joined_at = s.DateTimeField(source="participant.joined_at")
+    finished_at = s.DateTimeField(source="participant.finished_at", allow_null=True)
+    erased_at = s.DateTimeField(source="participant.worker.erased_at", allow_null=True)
+    seconds = s.FloatField(allow_null=True)
+    dialogues = s.IntegerField(source="standing.dialogues", help_text="Checks and surplus work included.")
+    surplus = s.IntegerField(source="standing.surplus")
+    skipped = s.IntegerField(source="standing.skipped")
+    test = WorkerScoreSerializer(source="standing.test", allow_null=True)
+    checks = WorkerScoreSerializer(source="standing.checks", allow_null=True)
+    flags = s.ListField(source="standing.flags", child=s.CharField())
+    extra_bonus = _sum(source="participant.extra_bonus")
+    earned = _sum()
+    hourly_pay = _sum(allow_null=True)
+    code = s.CharField(source="participant.code", allow_blank=True)
+    submission_id = s.CharField(source="participant.submission_id", allow_blank=True)
+    answers = s.DictField(source="participant.answers", child=s.CharField(), allow_null=True)
+
+
+class StudyPaySerializer(s.Serializer):
+    link = s.IntegerField(source="entrance.pk")
+    median_seconds = s.FloatField()
+    hourly_reward = _sum()
+    minimum = _sum()
+    is_underpaid = s.BooleanField()
+    reward_needed = _sum()
+
+
+class DueSerializer(s.Serializer):
+    link = s.IntegerField(source="entrance.pk", allow_null=True, help_text="Null for all invitees.")
+    workers = s.IntegerField()
+    finished = s.IntegerField()
+    due = _sum(source="total", help_text="In no batch yet. For Prolific, the bonuses only.")
+
+
+class PaySerializer(s.Serializer):
+    """A dict of a `Summary` and the `accounts`."""
+
+    counts = s.DictField(source="summary.counts", child=s.IntegerField(), help_text="Workers by status.")
+    is_sampled = s.BooleanField(source="summary.is_sampled", help_text="Flags and medians are of the latest 1,000.")
+    flagged = s.IntegerField(source="summary.flagged")
+    median_seconds = s.FloatField(source="summary.median_seconds", allow_null=True)
+    median_hourly_pay = _sum(source="summary.median_hourly_pay", allow_null=True)
+    prolific = StudyPaySerializer(source="summary.studies", many=True)
+    accounts = DueSerializer(many=True)
+
+
+class PayoutSerializer(s.Serializer):
+    id = s.IntegerField()
+    link = s.IntegerField(source="entrance_id", allow_null=True, help_text="Null for all invitees.")
+    workers = s.IntegerField()
+    total = _sum()
+    issued_by = s.CharField(allow_blank=True)
+    issued_at = s.DateTimeField()
+    downloaded_at = s.DateTimeField(allow_null=True)
+    cancelled_at = s.DateTimeField(allow_null=True)
+
+
+class CodeFindingSerializer(s.Serializer):
+    line = s.IntegerField()
+    text = s.CharField(allow_blank=True)
+    verdict = s.ChoiceField(Verdict.values)
+    code = s.CharField(allow_blank=True)
+    worker = s.CharField(source="holder.name", allow_null=True)
+    worker_id = s.CharField(source="holder.worker_id", allow_null=True)
+    dialogues = s.IntegerField(allow_null=True, help_text="How many that worker did.")

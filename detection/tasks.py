@@ -1,0 +1,1 @@
+import detection.background  # noqa: F401

@@ -1,1 +1,0 @@
-"""The upload, export and release pages."""

@@ -1,1 +1,0 @@
-"""REST endpoints for corpora, taxonomies, rounds, judgements and jobs."""

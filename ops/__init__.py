@@ -1,0 +1,1 @@
+"""Running Hatan: its processes, health checks, backups and the demo."""

@@ -1,0 +1,1 @@
+"""What spans apps: planning a round, the dashboard, and the pages of rounds and corpora."""

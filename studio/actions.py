@@ -1,0 +1,245 @@
+"""Making, changing and deleting a round, for the pages, the commands and the REST API alike."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, models, transaction
+
+from agreement.queries.labels import HALF, RULES, breakdown_targets
+from annotation import locks
+from annotation.actions.exercises import copy_exercises
+from annotation.actions.rounds import (
+    check_round_name,
+    check_rules,
+    create_round,
+    delete_round,
+    first_wanted,
+    open_round,
+)
+from annotation.models import Round
+from core.errors import Refusal
+from core.progress import Progress, no_progress
+from corpus.models import Batch, Corpus
+from corpus.queries import MOST_DIALOGUES_AT_ONCE, is_large, system_replies
+from crowd.models import Posting
+from jobs.actions import enqueue
+from jobs.models import Job
+from studio.cautions import target_cautions
+from studio.queries import CHANGEABLE, FIXED_BY_WORK, is_under_way
+from taxonomy.models import Version
+
+MOST_VOTES_AT_ONCE = 150_000
+ROW_CHOICES: dict[str, type[models.Model]] = {
+    "version": Version, "corpus": Corpus, "batch": Batch, "source": Round, "previous": Round,
+}  # fmt: skip
+
+
+def plan_round(
+    name: str,
+    version: Version,
+    annotators: int,
+    *,
+    open_now: bool = False,
+    language: str | None = None,
+    barred: Iterable[Round] | None = None,
+    progress: Progress = no_progress,
+    **choices: Any,
+) -> Round:
+    """`choices` are those of `draft_round`. The language and the barred rounds default to those of `previous`."""
+    check_language(language)
+    draft = draft_round(name, version, annotators, **choices)
+    progress("Finding the turns")
+    targets = targets_of(draft)
+    draft.cautions = target_cautions(draft, targets)
+    progress("Writing the round")
+    round = create_round(draft, targets, language=draft.source.posting.language if draft.source else "en")
+    with transaction.atomic():
+        set_terms(round, language=language, barred=barred)
+        if round.previous and round.previous.exercises.exists():
+            left_out = copy_exercises(round.previous, round)
+            round.cautions += [{"kind": "exercises", "message": line} for line in left_out]
+            round.save(update_fields=["cautions"])
+        if open_now:
+            open_round(round)
+    return round
+
+
+def draft_round(
+    name: str,
+    version: Version,
+    annotators: int,
+    *,
+    corpus: Corpus | None = None,
+    source: Round | None = None,
+    batch: Batch | None = None,
+    target_rule: str = "",
+    uses_flow: bool = True,
+    **rules: Any,
+) -> Round:
+    """A checked, unsaved round on the system replies of `corpus`, or on the turns that broke down in `source`.
+
+    `batch` narrows either. `rules` are further fields of `Round`.
+    """
+    check_round_name(name)
+    if source:
+        _check_source(source, target_rule)
+        corpus, batch, target_rule = source.corpus, batch or source.batch, target_rule or HALF
+    elif corpus is None:
+        raise Refusal("Choose a corpus, or a breakdown round to take the turns from.")
+    elif target_rule:
+        raise Refusal("A target rule only applies to turns that are taken from a breakdown round.")
+    if batch and batch.corpus_id != corpus.pk:
+        raise Refusal(f"Batch {batch} is of {batch.corpus}, not of {corpus}.")
+    draft = Round(
+        name=name,
+        version=version,
+        annotators=annotators,
+        corpus=corpus,
+        source=source,
+        batch=batch,
+        target_rule=target_rule,
+        uses_flow=uses_flow and version.scheme.flow is not None,
+        **rules,
+    )
+    check_rules(draft)
+    return draft
+
+
+def _check_source(source: Round, target_rule: str) -> None:
+    if not source.version.is_breakdown:
+        raise Refusal(f"{source} is not a breakdown round, so it has no turns that broke down.")
+    if target_rule and target_rule not in RULES:
+        raise Refusal(f"The target rule must be {' or '.join(RULES)}.")
+
+
+def targets_of(draft: Round) -> list[tuple[int, int]]:
+    """(dialogue id, turn id) of each turn that the round would ask about. There is at least one."""
+    dialogues = (draft.batch or draft.corpus).dialogues.all()
+    place = f"batch {draft.batch} of {draft.corpus}" if draft.batch else str(draft.corpus)
+    if draft.source is None:
+        if targets := list(system_replies(dialogues)):
+            return targets
+        raise Refusal(f"There are no turns to label: in {place}, no system turn follows a user turn.")
+    targets = breakdown_targets(draft.source, draft.target_rule)
+    if draft.batch:
+        members = set(dialogues.values_list("pk", flat=True))
+        targets = [target for target in targets if target[0] in members]
+    if not targets:
+        raise Refusal(f"There are no turns to label: by the votes in {draft.source}, none in {place} broke down.")
+    return targets
+
+
+@transaction.atomic
+def change_round(
+    round: Round, *, language: str | None = None, barred: Iterable[Round] | None = None, **values: Any
+) -> Round:
+    """Returns the changed round. `values` are fields in CHANGEABLE, and what is left out stays."""
+    locks.hold_round(round.pk)
+    round = Round.objects.get(pk=round.pk)
+    changes = try_changes(round, values)
+    if moves_places(changes):
+        round.tasks.update(places=round.annotators, wanted=first_wanted(round))
+        round.closed_when_full = False
+    try:
+        round.save(update_fields=[*changes, "closed_when_full"])
+    except IntegrityError as clash:
+        raise Refusal(f"There is already a round named {round.name!r}.") from clash
+    set_terms(round, language=language, barred=barred)
+    return round
+
+
+def try_changes(round: Round, values: dict[str, Any]) -> dict[str, Any]:
+    """Returns the values that differ, and sets them on `round` without saving it. Refuses what can't be."""
+    changes = {
+        field: values[field] for field in CHANGEABLE if field in values and values[field] != getattr(round, field)
+    }
+    if "name" in changes:
+        check_round_name(changes["name"])
+    if round.origin != Round.Origin.WORKERS and changes.keys() - {"name"}:
+        raise Refusal(f"{round} holds {round.origin} votes, so only its name can change.")
+    if is_under_way(round):
+        _check_while_under_way(round, changes)
+    for field, value in changes.items():
+        setattr(round, field, value)
+    if changes.keys() - {"name"}:
+        check_rules(round)
+    return changes
+
+
+def moves_places(changes: dict[str, Any]) -> bool:
+    """Whether every task has to be rewritten."""
+    return bool(changes.keys() & {"annotators", "stop_early"})
+
+
+def _check_while_under_way(round: Round, changes: dict[str, Any]) -> None:
+    when = "once the round is open or has been worked in"
+    for field, what in FIXED_BY_WORK.items():
+        if field in changes:
+            raise Refusal(f"The setting for {what} can't change {when}.")
+    if "annotators" in changes and round.stop_early:
+        raise Refusal(f"Stopping early rests on the number of annotators, so that can't change {when}.")
+    if changes.get("annotators", round.annotators) < round.annotators:
+        raise Refusal(f"The number of annotators can only go up from {round.annotators} {when}.")
+
+
+def set_terms(round: Round, *, language: str | None, barred: Iterable[Round] | None) -> None:
+    """Sets the workers' language, and the rounds whose workers can't join. None leaves either as it is."""
+    posting = round.posting
+    if language:
+        check_language(language)
+        posting.language = language
+        posting.save(update_fields=["language"])
+    if barred is not None:
+        postings = [other.posting_id for other in barred]
+        if posting.pk in postings:
+            raise Refusal("A round can't bar its own workers.")
+        posting.barred.set([*postings, *posting.barred.exclude(kind=Posting.Kind.ROUND).values_list("pk", flat=True)])
+
+
+def check_language(language: str | None) -> None:
+    if language and language not in dict(settings.LANGUAGES):
+        raise Refusal(f"The language must be {' or '.join(dict(settings.LANGUAGES))}.")
+
+
+def is_big(draft: Round) -> bool:
+    """Whether finding and writing its turns is too much for a web request."""
+    if draft.source:
+        votes = draft.source.item_count * draft.source.annotators
+        return votes > MOST_VOTES_AT_ONCE or draft.source.dialogue_count > MOST_DIALOGUES_AT_ONCE
+    return is_large(draft.batch or draft.corpus)
+
+
+def start_round(
+    *, open_now: bool = False, language: str | None = None, barred: list[Round] | None = None, **choices: Any
+) -> Round | Job:
+    """Takes the arguments of `plan_round`, by name. Settings that can't work are refused at once."""
+    check_language(language)
+    draft = draft_round(**choices)
+    if not is_big(draft):
+        return plan_round(open_now=open_now, language=language, barred=barred, **choices)
+    params = {name: value.pk if name in ROW_CHOICES and value else value for name, value in choices.items()}
+    barred_ids = None if barred is None else [other.pk for other in barred]
+    params |= {"open_now": open_now, "language": language, "barred": barred_ids}
+    return enqueue("create_round", f"Create the round {draft.name}", params, key=f"new round {draft.name}")
+
+
+def start_changing_round(
+    round: Round, *, language: str | None = None, barred: Iterable[Round] | None = None, **values: Any
+) -> Job | None:
+    """Takes the arguments of `change_round`. Settings that can't work are refused at once."""
+    changes = try_changes(copy(round), values)
+    if round.dialogue_count <= MOST_DIALOGUES_AT_ONCE or not moves_places(changes):
+        change_round(round, language=language, barred=barred, **values)
+        return None
+    with transaction.atomic():
+        set_terms(round, language=language, barred=barred)
+        return enqueue("change_round", f"Change the round {round}", {"round_id": round.pk} | changes)
+
+
+def start_deleting_round(round: Round) -> Job | None:
+    if round.dialogue_count <= MOST_DIALOGUES_AT_ONCE:
+        delete_round(round)
+        return None
+    return enqueue("delete_round", f"Delete the round {round}", {"round_id": round.pk}, key=f"delete round {round.pk}")

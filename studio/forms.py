@@ -1,0 +1,185 @@
+"""The forms that make and change a round, and those of a corpus's page. They only read values."""
+
+from typing import Any, cast
+
+from django import forms
+from django.conf import settings
+from django.db.models import Q
+from django.db.models.fields.json import KeyTransform
+
+from agreement.queries.labels import HALF, RULES
+from annotation.actions.rounds import MOST_ANNOTATORS
+from annotation.models import Round
+from core.fields import NAME_LENGTH
+from corpus.actions import LARGEST_SEED, MOST_BATCHES
+from corpus.models import Batch, Corpus
+from studio.queries import CHANGEABLE, FIXED_BY_WORK, barred_rounds, first_name, is_under_way
+from taxonomy.models import BREAKDOWN, Version
+
+USUAL_ANNOTATORS = 5
+
+
+class RoundRulesForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH, help_text="Commands and the API use it. Workers don't see it.")
+    annotators = forms.IntegerField(
+        label="Workers per dialogue", min_value=1, max_value=MOST_ANNOTATORS, initial=USUAL_ANNOTATORS,
+        help_text="Agreement needs at least two.",
+    )  # fmt: skip
+    language = forms.ChoiceField(label="Language of the worker page", choices=settings.LANGUAGES)
+    uses_flow = forms.BooleanField(
+        label="Ask the decision flow", required=False, initial=True,
+        help_text="Workers answer questions that lead to a category. Without it, they pick one from the list.",
+    )  # fmt: skip
+    fixed_panel = forms.BooleanField(
+        required=False, help_text="The first workers to come label every dialogue, and nobody else gets one."
+    )
+    dialogues_per_worker = forms.IntegerField(required=False, min_value=1, help_text="Empty for no limit.")
+    stop_early = forms.FloatField(
+        label="Stop early at confidence", required=False, widget=forms.NumberInput({"placeholder": "off"}),
+        help_text="Such as 0.95: a dialogue takes no more workers once it is that sure which turns broke down.",
+    )  # fmt: skip
+    lease_minutes = forms.IntegerField(
+        label="Minutes to hold a dialogue", min_value=1, initial=Round.lease_minutes.field.default,
+        help_text="If a worker is silent for longer, the place goes to someone else.",
+    )  # fmt: skip
+    barred = forms.TypedMultipleChoiceField(
+        label="Keep out the workers of", required=False, coerce=int, widget=forms.CheckboxSelectMultiple,
+        help_text="Nobody can then work in both rounds.",
+    )  # fmt: skip
+
+    def __init__(self, data: Any, initial: dict[str, Any], own_id: int = 0) -> None:
+        barred = [round.pk for round in initial.get("barred", [])]
+        super().__init__(data, initial=initial | {"barred": barred})
+        self.others = (
+            Round.objects.filter(Q(origin=Round.Origin.WORKERS) | Q(pk__in=barred)).exclude(pk=own_id).in_bulk()
+        )
+        self.offer("barred", [(pk, round.name) for pk, round in self.others.items()])
+
+    def offer(self, name: str, options: list[Any]) -> None:
+        cast(forms.ChoiceField, self.fields[name]).choices = options
+
+    def clean_barred(self) -> list[Round]:
+        return [self.others[pk] for pk in self.cleaned_data["barred"]]
+
+
+class SettingsForm(RoundRulesForm):
+    def __init__(self, round: Round, data: Any = None) -> None:
+        now = {name: getattr(round, name) for name in CHANGEABLE}
+        super().__init__(data, now | {"language": round.posting.language, "barred": barred_rounds(round)}, round.pk)
+        unused = {
+            "uses_flow": round.version.scheme.flow is None,
+            "stop_early": not round.version.is_breakdown,
+            "barred": not self.others,
+        }
+        self.fields = {
+            name: field
+            for name, field in self.fields.items()
+            if name == "name" or (round.origin == Round.Origin.WORKERS and not unused.get(name))
+        }
+        if is_under_way(round):
+            for name in FIXED_BY_WORK.keys() & self.fields.keys():
+                self.fields[name].disabled = True
+                self.fields[name].help_text = "Fixed once the round is open or has been worked in."
+
+
+class NewRoundForm(RoundRulesForm):
+    turns = forms.ChoiceField(label="Turns to label")
+    batch = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
+    target_rule = forms.ChoiceField(
+        label="A turn broke down if", choices=RULES, initial=HALF, required=False, widget=forms.RadioSelect
+    )
+    version = forms.TypedChoiceField(label="Taxonomy", coerce=int)
+    previous = forms.ModelChoiceField(Round.objects.all(), required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any = None, *, for_errors: bool = False, **choices: Any) -> None:
+        """`choices` are arguments of `plan_round`, to start from. `for_errors` offers only error taxonomies."""
+        super().__init__(data, initial=_as_initial(choices))
+        self.corpora = list(Corpus.objects.all())
+        self.sources = list(Round.objects.filter(version__taxonomy__name=BREAKDOWN).exclude(state=Round.State.DRAFT))
+        versions = Version.objects.published().defer("content").annotate(titles=KeyTransform("title", "content"))
+        self.versions = {version.pk: version for version in versions if not (for_errors and version.is_breakdown)}
+        self.batches = {batch.pk: batch for batch in Batch.objects.prefetch_related("rounds")}
+        self.fields["name"].required = False
+        self.fields["name"].widget.attrs["placeholder"] = "After the taxonomy, such as bu-1"
+        for name, options in self._options().items():
+            self.offer(name, options)
+
+    def _options(self) -> dict[str, list[Any]]:
+        turns = [
+            ("Corpora", [(_key(it), f"All system replies in {it}") for it in self.corpora]),
+            ("Breakdown rounds", [(_key(it), f"Turns that broke down in {it}") for it in self.sources]),
+        ]
+        return {
+            "turns": [group for group in turns if group[1]],
+            "batch": [("", "All dialogues"), *((pk, _batch_caption(batch)) for pk, batch in self.batches.items())],
+            "version": [(pk, _version_caption(version)) for pk, version in self.versions.items()],
+        }
+
+    def facts(self) -> dict[str, Any]:
+        """What static/studio/round_form.js needs in order to show only the fields that apply."""
+        with_flow = Version.objects.published().filter(content__flow__has_key="start").values_list("pk", flat=True)
+        return {
+            # A breakdown round on one batch leaves no choice of batch.
+            "corpusOf": {_key(it): it.pk for it in self.corpora}
+            | {_key(it): it.corpus_id for it in self.sources if not it.batch_id},
+            "corpusOfBatch": {pk: batch.corpus_id for pk, batch in self.batches.items()},
+            "withFlow": [str(pk) for pk in with_flow],
+            "breakdown": [str(pk) for pk, version in self.versions.items() if version.is_breakdown],
+        }
+
+    def choices(self) -> dict[str, Any]:
+        """A valid form as arguments of `plan_round`."""
+        values = dict(self.cleaned_data)
+        holders: list[Corpus | Round] = [*self.corpora, *self.sources]
+        holder = {_key(it): it for it in holders}[values.pop("turns")]
+        version = self.versions[values["version"]]
+        turns = {"source": holder} if isinstance(holder, Round) else {"corpus": holder, "target_rule": ""}
+        return values | turns | {
+            "name": values["name"] or first_name(version),
+            "version": version,
+            "batch": self.batches.get(values["batch"]),
+        }  # fmt: skip
+
+
+def _as_initial(choices: dict[str, Any]) -> dict[str, Any]:
+    initial = {name: getattr(value, "pk", value) for name, value in choices.items() if value not in (None, "")}
+    if holder := choices.get("source") or choices.get("corpus"):
+        initial["turns"] = _key(holder)
+    return initial | {"uses_flow": choices.get("uses_flow", True)}
+
+
+def _key(holder: Corpus | Round) -> str:
+    return f"{holder._meta.model_name}:{holder.pk}"
+
+
+def _batch_caption(batch: Batch) -> str:
+    used = ", ".join(round.name for round in reversed(batch.rounds.all()))
+    return f"Batch {batch} ({f'used in {used}' if used else 'unused'})"
+
+
+def _version_caption(version: Any) -> str:
+    title = version.titles.get("en") or next(iter(version.titles.values()), "")
+    return f"{version} · {title}"
+
+
+class SplitForm(forms.Form):
+    count = forms.IntegerField(label="Batches", min_value=1, max_value=MOST_BATCHES, initial=5)
+    per_system = forms.IntegerField(
+        label="Dialogues from each system, per batch", min_value=1, required=False,
+        help_text="Empty for as many as the smallest system allows. The rest can be split later.",
+    )  # fmt: skip
+    use_all = forms.BooleanField(
+        label="Use every dialogue", required=False,
+        help_text="Each batch then has the systems in the corpus's own proportions, and not in equal shares.",
+    )  # fmt: skip
+    seed = forms.IntegerField(
+        min_value=0, max_value=LARGEST_SEED, initial=0, help_text="The same seed gives the same batches."
+    )
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    system = forms.CharField(required=False, strip=False)
+    batch = forms.CharField(required=False)
+    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    before = forms.IntegerField(required=False, min_value=0, max_value=2**62)

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.urls import reverse
+
+from annotation.actions.rounds import delete_round
+from annotation.models import Round
+from core.progress import Progress
+from jobs.registry import job, needed_row
+from studio.actions import ROW_CHOICES, change_round, plan_round
+
+
+@job("create_round")
+def build_round(progress: Progress, barred: list[int] | None, **params: Any) -> dict[str, Any]:
+    choices = {
+        name: needed_row(ROW_CHOICES[name], value) if name in ROW_CHOICES and value else value
+        for name, value in params.items()
+    }
+    others = None if barred is None else Round.objects.filter(pk__in=barred)
+    round = plan_round(progress=progress, barred=others, **choices)
+    return {
+        "message": f"{round} has {round.item_count:,} turns in {round.dialogue_count:,} dialogues.",
+        "url": reverse("studio:round", args=[round.pk]),
+        "round": round.name,
+    }
+
+
+@job("change_round")
+def save_changes(progress: Progress, round_id: int, **changes: Any) -> dict[str, Any]:
+    change_round(needed_row(Round, round_id), **changes)
+    return {"message": "The settings are saved.", "url": reverse("studio:round", args=[round_id])}
+
+
+@job("delete_round")
+def remove_round(progress: Progress, round_id: int) -> dict[str, Any]:
+    if round := Round.objects.filter(pk=round_id).first():
+        delete_round(round)
+    return {"message": "The round is deleted.", "url": reverse("admin:index")}

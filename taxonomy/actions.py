@@ -1,0 +1,189 @@
+"""The life of a draft: started, changed, and then published or discarded."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+
+import msgspec
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from core.errors import Refusal
+from core.fields import check_name
+from corpus.models import Turn
+from taxonomy import categories
+from taxonomy.answers import split_label
+from taxonomy.checks import TEXT_LENGTH, faults, gaps, printable
+from taxonomy.models import Taxonomy, Version, digest_of
+from taxonomy.queries import TURNS_SHOWN
+from taxonomy.scheme import Example, ExampleTurn, Scheme, Source
+
+
+class Conflict(Refusal):
+    """The draft is no longer as its editor saw it."""
+
+
+@transaction.atomic
+def start_taxonomy(name: str, based_on: Version | None = None, language: str = "en") -> Version:
+    """The first draft of a new taxonomy, from nothing or as a copy of a version."""
+    taxonomy, is_new = _taxonomy_named(name)
+    if not is_new:
+        raise Refusal(f"There is already a taxonomy named {name!r}. Choose another name, or start a draft of it.")
+    if based_on:
+        return start_draft(based_on, taxonomy)
+    return _create(taxonomy, Scheme(title={language: name}, languages=[language]), None)
+
+
+@transaction.atomic
+def start_draft(version: Version, taxonomy: Taxonomy | None = None) -> Version:
+    """A copy of a version, in which each category comes from its original. A draft's copy stands beside it."""
+    scheme = deepcopy(version.scheme)
+    if version.is_draft:
+        return _create(taxonomy or version.taxonomy, scheme, version.parent)
+    for category in scheme.categories:
+        category.came_from = [Source(version=str(version), code=category.code)]
+    return _create(taxonomy or version.taxonomy, scheme, version)
+
+
+@transaction.atomic
+def next_draft(version: Version) -> Version:
+    """The draft that follows a version, started if there is none."""
+    _hold_taxonomy(version.taxonomy_id)
+    return Version.objects.following(version) or start_draft(version)
+
+
+def import_file(data: bytes, file_name: str, name: str = "", publish: bool = False, note: str = "") -> Version:
+    """A new draft, or with `publish` the next version, of the taxonomy that `name` or else the file names."""
+    from taxonomy.files import read_file
+
+    header, scheme = read_file(data, file_name, name)
+    if not header.taxonomy:
+        raise Refusal(f"{file_name} doesn't say which taxonomy it is. Give a name, or add the line `taxonomy: NAME`.")
+    parent = next((it for it in Version.objects.published().defer("content") if str(it) == header.based_on), None)
+    with transaction.atomic():
+        taxonomy = _taxonomy_named(header.taxonomy)[0]
+        draft = _create(taxonomy, scheme, parent, _checked_note(note or header.note))
+        return publish_version(draft, "") if publish else draft
+
+
+@contextmanager
+def changing(draft: Version, seen: str | None = None) -> Iterator[Scheme]:
+    """Yields the draft's present content, and saves what is done to it. `seen` is the digest that the editor saw."""
+    with transaction.atomic():
+        scheme = _hold(draft, seen).scheme
+        yield scheme
+        _refuse_faults(scheme)
+        draft.content, draft.scheme = msgspec.to_builtins(scheme), scheme
+        draft.save(update_fields=["content"])
+
+
+@transaction.atomic
+def publish_version(draft: Version, note: str, seen: str | None = None) -> Version:
+    """Gives the draft the next number of its taxonomy, and freezes it. An imported draft may bring its own note."""
+    _hold_taxonomy(draft.taxonomy_id)
+    version = _hold(draft, seen)
+    if problems := [problem.message for problem in gaps(version.scheme, version.is_breakdown)]:
+        raise Refusal("\n".join(["The draft can't be published yet.", *problems[:20]]))
+    version.note = _checked_note(note) or version.note
+    if not version.note:
+        raise Refusal("Publishing takes a note on why this version is needed.")
+    version.number = (version.taxonomy.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+    version.digest, version.published_at = digest_of(version.scheme), timezone.now()
+    version.save()
+    return version
+
+
+@transaction.atomic
+def discard_draft(draft: Version, seen: str | None = None) -> None:
+    """A taxonomy that is left with no version goes too."""
+    _hold_taxonomy(draft.taxonomy_id)
+    _hold(draft, seen).delete()
+    Taxonomy.objects.filter(pk=draft.taxonomy_id, versions=None).delete()
+
+
+@transaction.atomic
+def merge_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
+    """Merges what these categories of a published version have become in its next draft."""
+    if version.is_breakdown:
+        raise Refusal("NB, PB and B can't be merged, because majority labels and detectors rely on them.")
+    if len(set(codes)) < 2:
+        raise Refusal("Choose at least two categories to merge.")
+    draft = next_draft(version)
+    with changing(draft) as scheme:
+        heirs = {heir for code in codes for heir in heirs_in(scheme, version, code)}
+        if len(heirs) > 1:
+            categories.merge(scheme, heirs)
+    return draft
+
+
+@transaction.atomic
+def merge_groups_into_next_draft(version: Version, group_codes: Sequence[str]) -> Version:
+    draft = next_draft(version)
+    with changing(draft) as scheme:
+        categories.merge_groups(scheme, group_codes)
+    return draft
+
+
+def heirs_in(scheme: Scheme, version: Version, code: str) -> list[str]:
+    """The codes in a draft that come from a category of its parent."""
+    caption, source = version.scheme.caption(version.scheme.category(code)), Source(version=str(version), code=code)
+    if heirs := [category.code for category in scheme.categories if source in category.came_from]:
+        return heirs
+    raise Refusal(f"{caption} has been removed from the draft that follows {version}.")
+
+
+def _taxonomy_named(name: str) -> tuple[Taxonomy, bool]:
+    """A second "Breakdown" would look like the built-in one, but have none of its rules."""
+    if twin := Taxonomy.objects.filter(name__iexact=check_name(name, "taxonomy")).exclude(name=name).first():
+        raise Refusal(f"{name!r} differs from the taxonomy {twin.name!r} only in case. Use that name, or another.")
+    return Taxonomy.objects.get_or_create(name=name)
+
+
+def _create(taxonomy: Taxonomy, scheme: Scheme, parent: Version | None, note: str = "") -> Version:
+    _refuse_faults(scheme)
+    return Version.objects.create(taxonomy=taxonomy, parent=parent, content=msgspec.to_builtins(scheme), note=note)
+
+
+def _refuse_faults(scheme: Scheme) -> None:
+    for problem in faults(scheme):
+        raise Refusal(problem.message)
+
+
+def _checked_note(note: str) -> str:
+    if len(note) > TEXT_LENGTH:
+        raise Refusal(f"A note holds up to {TEXT_LENGTH:,} characters.")
+    return printable(note).strip()
+
+
+def _hold_taxonomy(taxonomy_id: int) -> None:
+    """Taken before any of its drafts, so that two publishers get different numbers and two clicks share a draft."""
+    Taxonomy.objects.select_for_update().filter(pk=taxonomy_id).first()
+
+
+def _hold(draft: Version, seen: str | None) -> Version:
+    present = Version.objects.select_for_update().filter(pk=draft.pk).first()
+    if present is None:
+        raise Conflict("The draft has been discarded.")
+    if not present.is_draft:
+        raise Conflict(f"{present} is published, so it never changes. Start a new draft from it.")
+    if seen is not None and seen != digest_of(present.scheme):
+        raise Conflict("The draft was changed after you opened this page, so nothing was done. Check it and try again.")
+    return present
+
+
+@transaction.atomic
+def make_example(version: Version, turn: Turn, label: str) -> Version:
+    """Adds a turn, with the few before it, to the label's categories in the version's next draft."""
+    if turn.speaker != Turn.Speaker.SYSTEM:
+        raise Refusal("Only a turn of the system can be an example.")
+    turns = Turn.objects.filter(dialogue_id=turn.dialogue_id, index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
+    draft = next_draft(version)
+    with changing(draft) as scheme:
+        language = scheme.languages[0]
+        shown = [ExampleTurn(speaker=it.speaker, text={language: printable(it.text)}) for it in turns][::-1]
+        for code in split_label(label):
+            examples = scheme.category(heirs_in(scheme, version, code)[0]).examples
+            if all(example.turns != shown for example in examples):
+                examples.append(Example(turns=shown))
+    return draft

@@ -1,0 +1,109 @@
+"""The commands of docs/deployment.md, on the demo study with live answers in it."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.ops.crowd import Crowd
+from tests.support.site import Site
+
+
+@pytest.fixture
+def target(tmp_path):
+    site = Site(tmp_path / "target")
+    yield site
+    site.stop()
+
+
+def tables(backup):
+    with zipfile.ZipFile(backup) as archive:
+        return {
+            name: [json.loads(line) for line in archive.read(name).splitlines()]
+            for name in archive.namelist()
+            if name.startswith("tables/")
+        }
+
+
+@pytest.mark.parametrize("database", ["embedded", "postgres"])
+def test_a_restored_site_has_the_same_rows_and_reports_and_goes_on(request, site, target, database):
+    if database == "postgres":
+        target.env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
+    crowd = Crowd(site, dialogues=300, annotators=3, workers=4)
+    site.serve(command="demo")
+    crowd.start().makes_progress()
+    site.run("backup", "while-running.zip")
+    crowd.stop()
+    site.stop()
+    rounds = [name for (name,) in site.query("SELECT name FROM annotation_round")]
+    reports = [site.json("report", name) for name in rounds]
+    stored_file = Path(site.env["HATAN_DATA_DIR"]) / "files" / "uploads" / "対話.txt"
+    stored_file.parent.mkdir(parents=True, exist_ok=True)
+    stored_file.write_text("kept")
+
+    backup = site.folder / "backup.zip"
+    site.run("backup", backup)
+    assert backup.stat().st_mode & 0o077 == 0
+    target.run("restore", backup)
+    target.run("backup", "again.zip")
+    assert tables(target.folder / "again.zip") == tables(backup)
+    assert (Path(target.env["HATAN_DATA_DIR"]) / "files" / "uploads" / "対話.txt").read_text() == "kept"
+
+    target.python("from agreement.models import Report; Report.objects.all().delete()")
+    for name, before in zip(rounds, reports, strict=True):
+        assert target.json("report", name) | {"computed_at": None} == before | {"computed_at": None}
+
+    target.serve()
+    joined = httpx.post(f"{target.url}/api/v1/work/join/", json={"code": crowd.code, "worker": "newcomer"})
+    headers = {"Authorization": f"Bearer {joined.json()['token']}"}
+    assert httpx.post(f"{target.url}/api/v1/work/next/", headers=headers).json()["state"] in ("work", "done")
+
+    running = tables(site.folder / "while-running.zip")
+    assert len(running["tables/annotation_judgement.jsonl"]) > 300
+
+
+def named_rows(backup, table):
+    with zipfile.ZipFile(backup) as archive:
+        columns = json.loads(archive.read("manifest.json"))["columns"][table]
+    return [dict(zip(columns, row, strict=True)) for row in tables(backup)[f"tables/{table}.jsonl"]]
+
+
+@pytest.mark.parametrize("database", ["embedded", "postgres"])
+@pytest.mark.parametrize("release", ["0.1.0"])
+def test_what_a_release_stored_still_opens_whole(request, target, release, database):
+    """Each file is that release's backup of its sample study, and is never made again."""
+    if database == "postgres":
+        target.env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
+    backup = Path(__file__).parent / "released" / f"{release}.zip"
+    target.run("restore", backup)
+    target.run("backup", "now.zip")
+    for table in ("corpus_turn", "crowd_participant", "annotation_round", "annotation_judgement"):
+        for then, now in zip(named_rows(backup, table), named_rows(target.folder / "now.zip", table), strict=True):
+            assert then.items() <= now.items()
+
+    assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
+    target.python("from agreement.models import Report; Report.objects.all().delete()")
+    assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
+
+
+def test_a_restore_never_destroys_a_study(site):
+    site.run("backup", "empty.zip")
+    site.add_admin()
+    refused = site.run("restore", "empty.zip", check=False)
+    assert refused.returncode == 1 and "already holds" in refused.stderr
+    assert site.query("SELECT username FROM auth_user") == [("admin",)]
+
+
+def test_a_damaged_backup_restores_nothing_and_a_whole_one_still_can(site, target):
+    site.add_admin()
+    site.run("backup", "whole.zip")
+    with zipfile.ZipFile(site.folder / "whole.zip") as whole, zipfile.ZipFile(site.folder / "part.zip", "w") as part:
+        for name in whole.namelist()[:-1]:
+            part.writestr(name, whole.read(name))
+    refused = target.run("restore", site.folder / "part.zip", check=False)
+    assert "is not a whole Hatan backup" in refused.stderr and "Traceback" not in refused.stderr
+    assert target.query("SELECT username FROM auth_user") == []
+    target.run("restore", site.folder / "whole.zip")
+    assert target.query("SELECT username FROM auth_user") == [("admin",)]
