@@ -54,6 +54,8 @@ def report_page(template: str, section: str) -> Callable[[Callable[..., Json | H
                 return shown
             frame |= {"report": reading.summary, "section": section, "sections": _sections(reading)}
             frame |= {"computed_at": reading.report.computed_at, "at_threshold": at_threshold(reading)}
+            frame |= {"files_url": f"{reverse('agreement:report', args=[round_id])}files/"}
+            frame |= {"files_query": at_threshold(reading)}
             frame["caveat"] = caveat(reading.summary | {"out_of_date": False})  # which has a notice of its own
             title = f"{round}: {SECTIONS[section]}"
             return render_page(request, f"agreement/{template}.html", title, frame | shown)
