@@ -1,22 +1,18 @@
 """A round's counted votes, as arrays."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
+from agreement import sql
 from agreement.stats.majority import Majority, majority
 from agreement.stats.ratings import ANONYMOUS, Ratings
 from annotation.models import Round
-from core.db import fetch, on_postgres, snapshot
+from annotation.stopping_rule import FEWEST_WORKERS
+from core.db import snapshot
 from taxonomy.answers import LABEL_SEPARATOR, split_label
 from taxonomy.models import Version
-
-_ITEMS = """SELECT t.dialogue_id, u."index", g.id, g.turn_id,
-        CASE WHEN EXISTS (SELECT 1 FROM corpus_turn e
-            WHERE e.dialogue_id = t.dialogue_id AND e."index" < u."index" AND e.speaker = 'user') THEN 0 ELSE 1 END
-    FROM annotation_task t JOIN annotation_target g ON g.task_id = t.id JOIN corpus_turn u ON u.id = g.turn_id
-    WHERE t.round_id = %s"""
-_VOTE_COLUMNS = ("id", "target_id", "COALESCE(participant_id, 0)", "COALESCE(milliseconds, -1)")
 
 
 @dataclass(frozen=True)
@@ -41,41 +37,56 @@ class Votes:
 
 def load_votes(round: Round) -> Votes:
     with snapshot():
-        items = np.array(fetch(_ITEMS, [round.pk]), dtype=np.int64).reshape(-1, 5)
-        groups = _votes_by_label_and_path(round)
-    dialogue_ids, turn_indexes, target_ids, turn_ids, is_opening = items[np.lexsort((items[:, 1], items[:, 0]))].T
+        targets, groups = sql.targets(round.pk), sql.counted_votes(round.pk)
+    items = _by_name(sql.TARGET_COLUMNS, np.array(targets, dtype=np.int64))
+    in_order = np.lexsort((items["turn_indexes"], items["dialogue_ids"]))
+    items = {name: column[in_order] for name, column in items.items()}
 
-    numbers = [np.fromstring(row[2], dtype=np.int64, sep=",").reshape(-1, len(_VOTE_COLUMNS)) for row in groups]
-    judgement_ids, target, participant, milliseconds = np.concatenate([np.empty((0, 4), np.int64), *numbers]).T
-    group = np.repeat(np.arange(len(groups)), [len(votes) for votes in numbers])
+    numbers = [np.fromstring(group.numbers, dtype=np.int64, sep=",") for group in groups]
+    votes = _by_name(sql.VOTE_COLUMNS, np.concatenate([np.empty(0, np.int64), *numbers]))
+    group = np.repeat(np.arange(len(groups)), [len(part) // len(votes) for part in numbers])
 
     codes = round.version.scheme.codes
-    labels = codes + sorted({row[0] for row in groups} - set(codes))
+    labels = codes + sorted({group.label for group in groups} - set(codes))
+    participant = votes["participant"]
     participant_ids = np.unique(participant[participant > 0])
-    by_target = np.argsort(target_ids)
+    by_target = np.argsort(items["target_ids"])
     ratings = Ratings(
-        item=by_target[np.searchsorted(target_ids[by_target], target)],
+        item=by_target[np.searchsorted(items["target_ids"][by_target], votes["target"])],
         annotator=np.where(participant > 0, np.searchsorted(participant_ids, participant), ANONYMOUS),
-        answer=np.array([labels.index(row[0]) for row in groups], dtype=np.int64)[group],
-        dialogue=np.unique(dialogue_ids, return_inverse=True)[1],
-        members=np.array([[code in split_label(label) for code in codes] for label in labels]),
+        answer=np.array([labels.index(group.label) for group in groups], dtype=np.int64)[group],
+        dialogue=np.unique(items["dialogue_ids"], return_inverse=True)[1],
+        members=members_of(codes, labels),
         annotators=len(participant_ids),
     )
     return Votes(
-        ratings, dialogue_ids, turn_indexes, target_ids, turn_ids, is_opening.astype(bool), participant_ids,
-        judgement_ids, milliseconds, group, [row[1] for row in groups],
-    )  # fmt: skip
-
-
-def _votes_by_label_and_path(round: Round) -> list[tuple[str, str, str]]:
-    """The numbers come as one text per label and path, since making a Python row per vote is the slow part."""
-    join = "string_agg" if on_postgres() else "group_concat"
-    numbers = " || ',' || ".join(_VOTE_COLUMNS)
-    return fetch(
-        f"""SELECT label, path, {join}({numbers}, ',') FROM annotation_judgement
-            WHERE round_id = %s AND status = 'counted' GROUP BY label, path""",
-        [round.pk],
+        ratings,
+        **items | {"is_opening": items["is_opening"].astype(bool)},
+        participant_ids=participant_ids,
+        judgement_ids=votes["judgement"],
+        milliseconds=votes["milliseconds"],
+        path=group,
+        paths=[group.path for group in groups],
     )
+
+
+def _by_name(names: Collection[str], rows: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip(names, rows.reshape(-1, len(names)).T, strict=True))
+
+
+def members_of(codes: list[str], labels: list[str]) -> np.ndarray:
+    """Labels × categories: true where the label, as a judgement stores it, holds the category."""
+    return np.array([np.isin(codes, split_label(label)) for label in labels], dtype=bool).reshape(-1, len(codes))
+
+
+def unbiased_votes(round: Round, votes: Votes) -> tuple[np.ndarray, int | None]:
+    """Which votes figures may use and, in a round that stops early, how many of each dialogue's first those are.
+
+    When a dialogue stops depends on its votes, so only those that it would have got in any case are unbiased.
+    """
+    if not round.stop_early:
+        return np.ones(len(votes.judgement_ids), dtype=bool), None
+    return votes.ratings.first_votes(votes.judgement_ids, min(FEWEST_WORKERS, round.annotators))
 
 
 def majority_under(version: Version, counts: np.ndarray, voters: np.ndarray, threshold: float) -> Majority:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery
 
 from agreement.analysis import parts
 from agreement.analysis.categories import by_category, by_main_category, headline_key, others_share
@@ -18,17 +18,12 @@ from agreement.stats.intervals import annotator_effects, dialogue_effects
 from agreement.stats.majority import B, is_breakdown_target
 from agreement.stats.pairs import pair_kappas_leaving_out
 from agreement.stats.ratings import ANONYMOUS
-from agreement.votes import Votes, load_votes, majority_under
+from agreement.votes import Votes, load_votes, majority_under, unbiased_votes
 from agreement.wording import Json
 from annotation.models import Judgement, Round
 from annotation.queries.rounds import progress_of
-from annotation.stopping_rule import FEWEST_WORKERS
-from core.db import fetch
 from core.progress import Progress
-
-_DIALOGUES = """SELECT d.subset, d.source_id,
-        (SELECT u.text FROM corpus_turn u WHERE u.dialogue_id = d.id ORDER BY u."index" DESC LIMIT 1)
-    FROM annotation_task t JOIN corpus_dialogue d ON d.id = t.dialogue_id WHERE t.round_id = %s ORDER BY d.id"""
+from corpus.models import Turn
 
 
 class Material(NamedTuple):
@@ -50,8 +45,11 @@ class Analysis(NamedTuple):
 
 def read_material(round: Round) -> Material:
     """Call it inside a snapshot."""
-    votes, dialogues = load_votes(round), fetch(_DIALOGUES, [round.pk])
-    keys = b"".join(hashlib.blake2b(repr(row[1:]).encode(), digest_size=8).digest() for row in dialogues)
+    votes = load_votes(round)
+    last_text = Turn.objects.filter(dialogue=OuterRef("dialogue")).order_by("-index").values("text")[:1]
+    tasks = round.tasks.annotate(last_text=Subquery(last_text)).order_by("dialogue_id")
+    dialogues = list(tasks.values_list("dialogue__subset", "dialogue__source_id", "last_text"))
+    keys = b"".join(hashlib.blake2b(repr((id, text)).encode(), digest_size=8).digest() for _, id, text in dialogues)
     participants = round.posting.participants
     known = {pk: (worker, group) for pk, worker, group in participants.values_list("pk", "worker", "group")}
     annotators = [known[pk] for pk in votes.participant_ids.tolist()]
@@ -59,7 +57,7 @@ def read_material(round: Round) -> Material:
     progress = progress_of([round])[round.pk]
     return Material(
         votes,
-        [row[0] for row in dialogues],
+        [subset for subset, _, _ in dialogues],
         np.frombuffer(keys, dtype=np.int64),
         np.array([worker for worker, _ in annotators], dtype=np.int64),
         [group for _, group in annotators],
@@ -71,10 +69,7 @@ def read_material(round: Round) -> Material:
 def analyse(round: Round, material: Material, progress: Progress) -> Analysis:
     scheme, votes = round.version.scheme, material.votes
     counted = votes.ratings
-    # When a dialogue stops depends on its votes, so only those that it would have got in any case are unbiased.
-    used, first_votes = np.ones(len(counted.item), dtype=bool), None
-    if round.stop_early:
-        used, first_votes = counted.first_votes(votes.judgement_ids, min(FEWEST_WORKERS, round.annotators))
+    used, first_votes = unbiased_votes(round, votes)
     agreed = counted.of_votes(used) if round.stop_early else counted
 
     progress("Computing agreement", 1, 4)

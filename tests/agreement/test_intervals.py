@@ -7,6 +7,7 @@ from agreement.stats.coefficients import FIGURES, Coefficients
 from agreement.stats.intervals import margins, margins_across_panels
 from tests.agreement.simulation import Design, Measured, others
 
+pytestmark = pytest.mark.slow
 ROUNDS = 400  # which measures a coverage of 95% to within about 2 points
 
 
