@@ -7,7 +7,7 @@ from typing import Any
 from annotation.answers import COMMENT_LENGTH
 from annotation.models import Exercise, Round
 from annotation.sql.callers import Caller
-from core.db import fetch
+from annotation.sql.dialogues import read_dialogue
 from taxonomy.manual import manual_html
 from taxonomy.models import Version
 from taxonomy.scheme import Category, Example, Flow, Scheme
@@ -32,20 +32,19 @@ def exercise_assignment(assignment_id: int, exercise: Exercise) -> dict[str, Any
 
 
 def _dialogue(dialogue_id: int, task_id: int | None, asked: Container[int]) -> dict[str, Any]:
-    """The targets are the task's, or else the turns in `asked`. The context comes as a row of its own."""
-    rows = fetch(
-        """SELECT u."index", u.speaker, u.text, u.is_tool,
-                  (SELECT g.id FROM annotation_target g WHERE g.task_id = %(task)s AND g.turn_id = u.id)
-           FROM corpus_turn u WHERE u.dialogue_id = %(dialogue)s
-           UNION ALL SELECT NULL, NULL, context, NULL, NULL FROM corpus_dialogue WHERE id = %(dialogue)s""",
-        {"task": task_id, "dialogue": dialogue_id},
-    )
+    """The targets are the task's, or else the turns in `asked`."""
+    context, rows = read_dialogue(dialogue_id, task_id)
     turns = [
-        {"index": index, "speaker": speaker, "text": text, "target": target is not None or index in asked}
-        | ({"tool": True} if is_tool else {})
-        for index, speaker, text, is_tool, target in sorted(row for row in rows if row[0] is not None)
+        {
+            "index": row.number,
+            "speaker": row.speaker,
+            "text": row.text,
+            "target": bool(row.is_target) or row.number in asked,
+        }
+        | ({"tool": True} if row.is_tool else {})
+        for row in rows
     ]
-    return {"context": next(row[2] for row in rows if row[0] is None), "turns": turns}
+    return {"context": context, "turns": turns}
 
 
 def round_labels(round: Round) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Prefetch
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -12,7 +13,7 @@ from access.serializers import read_body, read_query
 from core.errors import NotFound
 from corpus.actions import delete_batches, start_deleting_corpus, start_split
 from corpus.models import Corpus, Turn
-from corpus.queries import batch_details, batch_named, corpus_summaries
+from corpus.queries import batch_named, corpus_summaries, corpus_summary
 from corpus.serializers import (
     CorpusBatchesSerializer,
     CorpusSerializer,
@@ -24,7 +25,7 @@ from corpus.serializers import (
 from jobs.api import ACCEPTED, accepted
 from jobs.models import Job
 
-_COLUMNS = ("id", "source_id", "subset", "context")
+_TURNS = Prefetch("turns", Turn.objects.order_by("dialogue_id", "index").defer("extra"))
 
 
 class Corpora(GenericAPIView):
@@ -33,15 +34,13 @@ class Corpora(GenericAPIView):
     )
     def get(self, request: Request) -> Response:
         page: Any = self.paginate_queryset(Corpus.objects.all())
-        return self.get_paginated_response(corpus_summaries(page))
+        return self.get_paginated_response(CorpusSummarySerializer(corpus_summaries(page), many=True).data)
 
 
 class OneCorpus(APIView):
     @extend_schema(summary="Read a corpus's size and rounds", responses=CorpusSerializer)
     def get(self, request: Request, name: str) -> Response:
-        corpus = Corpus.objects.named(name)
-        rounds = list(corpus.rounds.order_by("id").values_list("name", flat=True))
-        return Response(corpus_summaries([corpus])[0] | {"description": corpus.description, "rounds": rounds})
+        return Response(CorpusSerializer(corpus_summary(Corpus.objects.named(name))).data)
 
     @extend_schema(summary="Delete a corpus that has no rounds", responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
@@ -52,7 +51,7 @@ class OneCorpus(APIView):
 class Batches(APIView):
     @extend_schema(summary="List a corpus's batches", responses=CorpusBatchesSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return Response(batch_details(Corpus.objects.named(name)))
+        return Response(CorpusBatchesSerializer(corpus_summary(Corpus.objects.named(name))).data)
 
     @extend_schema(
         summary="Split a corpus into batches",
@@ -63,7 +62,9 @@ class Batches(APIView):
     def post(self, request: Request, name: str) -> Response:
         corpus = Corpus.objects.named(name)
         made = start_split(corpus, **read_body(request, Split))
-        return accepted(request, made) if isinstance(made, Job) else Response(batch_details(corpus), 201)
+        if isinstance(made, Job):
+            return accepted(request, made)
+        return Response(CorpusBatchesSerializer(corpus_summary(corpus)).data, 201)
 
 
 class OneBatch(APIView):
@@ -81,24 +82,14 @@ class Dialogues(GenericAPIView):
     def get(self, request: Request, name: str) -> Response:
         corpus, wanted = Corpus.objects.named(name), read_query(request, DialogueFilter)
         dialogues = (batch_named(corpus, wanted.pop("batch")) if "batch" in wanted else corpus).dialogues
-        page: Any = self.paginate_queryset(dialogues.filter(**wanted).values(*_COLUMNS))
-        return self.get_paginated_response(_with_turns(page))
+        page = self.paginate_queryset(dialogues.filter(**wanted).prefetch_related(_TURNS))
+        return self.get_paginated_response(DialogueSerializer(page, many=True).data)
 
 
 class OneDialogue(APIView):
     @extend_schema(summary="Read a dialogue", responses=DialogueSerializer)
     def get(self, request: Request, name: str, source_id: str) -> Response:
-        found: list[Any] = list(Corpus.objects.named(name).dialogues.filter(source_id=source_id).values(*_COLUMNS))
+        found = Corpus.objects.named(name).dialogues.filter(source_id=source_id).prefetch_related(_TURNS).first()
         if not found:
             raise NotFound(f"{name} has no dialogue {source_id!r}.")
-        return Response(_with_turns(found)[0])
-
-
-def _with_turns(dialogues: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    by_id: dict[int, Any] = {dialogue["id"]: dialogue | {"turns": []} for dialogue in dialogues}
-    turns = Turn.objects.filter(dialogue__in=list(by_id)).order_by("dialogue_id", "index")
-    for dialogue_id, index, speaker, text, is_tool in turns.values_list(
-        "dialogue_id", "index", "speaker", "text", "is_tool"
-    ):
-        by_id[dialogue_id]["turns"].append({"index": index, "speaker": speaker, "text": text, "is_tool": is_tool})
-    return list(by_id.values())
+        return Response(DialogueSerializer(found).data)

@@ -1,7 +1,9 @@
 """The sizes of corpora, their batches, their replies, and pages of their dialogues."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -15,13 +17,62 @@ DIALOGUES_PER_SEARCH = 5000  # reading more would hold the page up
 MOST_DIALOGUES_AT_ONCE = 1000
 
 
-def systems_of(corpora: Iterable[Corpus]) -> dict[int, dict[str, int]]:
-    """By corpus id, the number of dialogues from each system, in one query."""
-    systems: dict[int, dict[str, int]] = defaultdict(dict)
-    rows = Dialogue.objects.filter(corpus__in=[corpus.pk for corpus in corpora]).values_list("corpus", "subset")
-    for corpus_id, subset, size in rows.annotate(size=Count("*")).order_by("corpus_id", "subset"):
-        systems[corpus_id][subset] = size
-    return systems
+@dataclass
+class Summary:
+    """A corpus or a batch, with the number of its dialogues from each system."""
+
+    name: str
+    systems: dict[str, int]
+
+    @property
+    def dialogues(self) -> int:
+        return sum(self.systems.values())
+
+
+@dataclass
+class CorpusSummary(Summary):
+    corpus: Corpus
+
+    @cached_property
+    def batches(self) -> list["BatchSummary"]:
+        members = Membership.objects.filter(batch__corpus=self.corpus)
+        systems = _count_by_system(members, "batch_id", "dialogue__subset")
+        return [BatchSummary(it.name, systems[it.pk], it) for it in self.corpus.batches.prefetch_related("rounds")]
+
+    @property
+    def left_over(self) -> int:
+        return self.dialogues - sum(batch.dialogues for batch in self.batches)
+
+    @property
+    def rounds(self) -> list[str]:
+        return list(self.corpus.rounds.order_by("id").values_list("name", flat=True))
+
+
+@dataclass
+class BatchSummary(Summary):
+    batch: Batch
+
+    @property
+    def rounds(self) -> list[str]:
+        return [round.name for round in reversed(self.batch.rounds.all())]
+
+
+def corpus_summaries(corpora: Iterable[Corpus]) -> list[CorpusSummary]:
+    """In one query."""
+    corpora = list(corpora)
+    systems = _count_by_system(Dialogue.objects.filter(corpus__in=corpora), "corpus_id", "subset")
+    return [CorpusSummary(corpus.name, systems[corpus.pk], corpus) for corpus in corpora]
+
+
+def corpus_summary(corpus: Corpus) -> CorpusSummary:
+    return corpus_summaries([corpus])[0]
+
+
+def _count_by_system(rows: QuerySet[Any], holder: str, system: str) -> dict[int, dict[str, int]]:
+    counts: dict[int, dict[str, int]] = defaultdict(dict)
+    for holder_id, subset, size in rows.values_list(holder, system).annotate(size=Count("*")).order_by(holder, system):
+        counts[holder_id][subset] = size
+    return counts
 
 
 def batch_named(corpus: Corpus, name: str) -> Batch:
@@ -31,15 +82,6 @@ def batch_named(corpus: Corpus, name: str) -> Batch:
             return batch
     choices = f"Choose from {', '.join(map(str, batches))}." if batches else "It has not been split yet."
     raise NotFound(f"{corpus} has no batch {name!r}. {choices}")
-
-
-def batch_shares(corpus: Corpus) -> dict[int, dict[str, int]]:
-    """By batch id, the number of dialogues from each system."""
-    shares: dict[int, dict[str, int]] = defaultdict(dict)
-    members = Membership.objects.filter(batch__corpus=corpus).values_list("batch", "dialogue__subset")
-    for batch_id, subset, size in members.annotate(size=Count("*")).order_by("dialogue__subset"):
-        shares[batch_id][subset] = size
-    return shares
 
 
 def system_replies(dialogues: QuerySet[Dialogue]) -> Iterator[tuple[int, int]]:
@@ -101,27 +143,3 @@ def find_dialogues(
 
 def is_large(holder: Corpus | Batch) -> bool:
     return holder.dialogues.all()[MOST_DIALOGUES_AT_ONCE:].exists()
-
-
-def corpus_summaries(corpora: Sequence[Corpus]) -> list[dict[str, Any]]:
-    systems = systems_of(corpora)
-    return [
-        {"name": corpus.name, "dialogues": sum(systems[corpus.pk].values()), "systems": systems[corpus.pk]}
-        for corpus in corpora
-    ]
-
-
-def batch_details(corpus: Corpus) -> dict[str, Any]:
-    shares = batch_shares(corpus)
-    batches: list[dict[str, Any]] = [
-        {
-            "name": batch.name,
-            "seed": batch.seed,
-            "dialogues": sum(shares[batch.pk].values()),
-            "systems": shares[batch.pk],
-            "rounds": [round.name for round in reversed(batch.rounds.all())],
-        }
-        for batch in corpus.batches.prefetch_related("rounds")
-    ]
-    left_over = corpus.dialogues.count() - sum(batch["dialogues"] for batch in batches)
-    return {"corpus": corpus.name, "batches": batches, "left_over": left_over}

@@ -13,10 +13,10 @@ from access.pages import admin_page, render_page, researcher_page
 from annotation.models import Round
 from core.errors import Refusal
 from corpus.actions import delete_batches, start_deleting_corpus, start_split
+from corpus.forms import SearchForm, SplitForm
 from corpus.models import Corpus
-from corpus.queries import batch_shares, find_dialogues, systems_of
+from corpus.queries import corpus_summaries, corpus_summary, find_dialogues
 from jobs.models import Job
-from studio.forms import SearchForm, SplitForm
 
 CORPORA_PER_PAGE = 50
 
@@ -28,8 +28,7 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
         batch_count=Count("batches", distinct=True),
     )
     page = Paginator(corpora.order_by("-id"), CORPORA_PER_PAGE).get_page(request.GET.get("page"))
-    systems = systems_of(page)
-    rows = [(corpus, list(systems[corpus.pk]), sum(systems[corpus.pk].values())) for corpus in page]
+    rows = [(it.corpus, list(it.systems), it.dialogues) for it in corpus_summaries(page)]
     return render_page(request, "studio/corpora.html", "Corpora", {"page": page, "rows": rows})
 
 
@@ -48,18 +47,17 @@ def detail(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 
 def _sizes(corpus: Corpus) -> dict[str, Any]:
-    systems, shares = systems_of([corpus])[corpus.pk], batch_shares(corpus)
-    batches = [(batch, sum(shares[batch.pk].values())) for batch in corpus.batches.prefetch_related("rounds")]
-    size = sum(systems.values())
+    summary = corpus_summary(corpus)
     return {
         "corpus": corpus,
         "systems": [
-            (name, count, count - sum(it.get(name, 0) for it in shares.values())) for name, count in systems.items()
+            (name, count, count - sum(batch.systems.get(name, 0) for batch in summary.batches))
+            for name, count in summary.systems.items()
         ],
-        "size": size,
-        "batches": batches,
-        "has_unused_batches": any(not batch.rounds.all() for batch, _ in batches),
-        "left_over": size - sum(batch_size for _, batch_size in batches),
+        "size": summary.dialogues,
+        "batches": [(it.batch, it.dialogues) for it in summary.batches],
+        "has_unused_batches": not all(batch.rounds for batch in summary.batches),
+        "left_over": summary.left_over,
     }
 
 

@@ -42,7 +42,7 @@ def test_an_unknown_link_is_explained(db, client, language, words):
 def test_script_and_style_stay_under_100_kb(db, client):
     """Uncompressed, and for labelling and chatting together."""
     linked = re.findall(r'"/static/([^"]+)"', client.get(link_to(make_round(taxonomy="td"))).text)
-    files = {STATIC / name for name in linked} | set((STATIC / "work").iterdir())
+    files = {STATIC / name for name in linked} | set((STATIC / "annotation").iterdir())
     assert sum(file.stat().st_size for file in files) < 100_000
 
 

@@ -3,7 +3,7 @@ import pytest
 from core.errors import Refusal
 from corpus.actions import delete_batches, delete_corpus, split_corpus
 from corpus.models import Corpus, Dialogue, Turn
-from corpus.queries import batch_named, batch_shares
+from corpus.queries import batch_named, corpus_summary
 from tests.support.study import make_corpus, make_round
 
 pytestmark = pytest.mark.django_db
@@ -18,14 +18,14 @@ def test_each_batch_gets_the_same_number_from_each_system():
     corpus = make_corpus(dialogues=33, subsets=UNEVEN)
     batches = split_corpus(corpus, 5)
     assert [batch.name for batch in batches] == list("ABCDE")
-    assert list(batch_shares(corpus).values()) == [{"a": 2, "b": 2}] * 5
+    assert [batch.systems for batch in corpus_summary(corpus).batches] == [{"a": 2, "b": 2}] * 5
     assert len({name for batch in members(batches) for name in batch}) == 20
 
 
 def test_using_all_dialogues_keeps_the_proportions_and_leaves_none_over():
     corpus = make_corpus(dialogues=33, subsets=UNEVEN)
     split_corpus(corpus, 5, use_all=True)
-    shares = batch_shares(corpus).values()
+    shares = [batch.systems for batch in corpus_summary(corpus).batches]
     assert all(share["a"] in (4, 5) and share["b"] in (2, 3) for share in shares)
     assert sorted(sum(share.values()) for share in shares) == [6, 6, 7, 7, 7]
 

@@ -1,47 +1,36 @@
-from typing import Any
-
-from django.core.management.base import CommandParser
-
-from core.command import HatanCommand
+from core.command import CommandWithActions, Options
 from core.tables import aligned
-from corpus import queries
 from corpus.actions import delete_corpus
-from corpus.management.commands import batch
-from corpus.management.commands.batch import shares_text
+from corpus.management.commands.batch import batches_text, shares_text
 from corpus.models import Corpus
+from corpus.queries import CorpusSummary, corpus_summaries, corpus_summary
+from corpus.serializers import BatchSerializer, CorpusSerializer, CorpusSummarySerializer
 
 
-class Command(HatanCommand):
+class Command(CommandWithActions):
     help = "List, show and delete corpora. `hatan import` makes them."
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-        self.add_json_flag(actions.add_parser("list", help="list the corpora and their systems"))
-        for name, help in [("show", "print its systems, batches and rounds"), ("delete", "delete one with no rounds")]:
-            action = actions.add_parser(name, help=help)
-            action.add_argument("name")
-            self.add_json_flag(action)
+    def add_actions(self) -> None:
+        self.action("list", "list the corpora and their systems")
+        self.action("show", "print its systems, batches and rounds").add_argument("name")
+        self.action("delete", "delete one with no rounds").add_argument("name")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        if options["action"] == "list":
-            corpora = queries.corpus_summaries(list(Corpus.objects.all()))
-            self.reply(options, {"corpora": corpora}, corpora_text(corpora))
-            return
+    def do_list(self, options: Options) -> None:
+        corpora = corpus_summaries(Corpus.objects.all())
+        self.reply(options, {"corpora": CorpusSummarySerializer(corpora, many=True).data}, corpora_text(corpora))
+
+    def do_show(self, options: Options) -> None:
+        summary = corpus_summary(Corpus.objects.named(options["name"]))
+        data = CorpusSerializer(summary).data | {"batches": BatchSerializer(summary.batches, many=True).data}
+        parts = [corpora_text([summary]), batches_text(summary), f"Rounds: {', '.join(data['rounds']) or 'none'}"]
+        self.reply(options, data, "\n\n".join(parts))
+
+    def do_delete(self, options: Options) -> None:
         corpus = Corpus.objects.named(options["name"])
-        if options["action"] == "delete":
-            delete_corpus(corpus)
-            self.reply(options, {"deleted": corpus.name}, f"Deleted the corpus {corpus}.")
-            return
-        [summary], batches = queries.corpus_summaries([corpus]), queries.batch_details(corpus)
-        rounds = [round.name for round in corpus.rounds.all()]
-        parts = [
-            corpora_text([summary]),
-            batch.batches_text(batches),
-            f"Rounds: {', '.join(rounds) or 'none'}",
-        ]
-        self.reply(options, summary | {"batches": batches["batches"], "rounds": rounds}, "\n\n".join(parts))
+        delete_corpus(corpus)
+        self.reply(options, {"deleted": corpus.name}, f"Deleted the corpus {corpus}.")
 
 
-def corpora_text(corpora: list[dict[str, Any]]) -> str:
-    rows = [(it["name"], it["dialogues"], shares_text(it["systems"])) for it in corpora]
+def corpora_text(corpora: list[CorpusSummary]) -> str:
+    rows = [(it.name, it.dialogues, shares_text(it)) for it in corpora]
     return aligned([("CORPUS", "DIALOGUES", "SYSTEMS"), *rows]) if rows else "No corpora yet."
