@@ -15,11 +15,11 @@ from access.serializers import read_body, read_query
 from annotation.models import Round
 from core.errors import NotFound
 from corpus.models import Corpus
-from detection import background, shapes
-from detection.download import run_response
+from detection import actions, serializers
 from detection.figure import entropy_figure
 from detection.models import Run
-from detection.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question, Stored
+from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question, Stored
+from detection.views import run_response
 from jobs.api import ACCEPTED, accepted
 
 tagged = extend_schema(tags=["Detectors"])
@@ -29,28 +29,28 @@ _ASK_AGAIN = "Where the figures must be computed first, the reply is 202. Ask ag
 @tagged
 @extend_schema_view(get=extend_schema(summary="List a round's runs"))
 class Runs(ListAPIView):
-    serializer_class = shapes.RunSerializer
+    serializer_class = serializers.RunSerializer
     parser_classes = [MultiPartParser]
     queryset = Run.objects.none()
 
     def get_queryset(self) -> QuerySet[Run]:
         return Round.objects.named(self.kwargs["name"]).runs.select_related("applied_to")
 
-    @extend_schema(summary="Add a run to the leaderboard", request=shapes.RunUpload, responses={202: ACCEPTED})
+    @extend_schema(summary="Add a run to the leaderboard", request=serializers.RunUpload, responses={202: ACCEPTED})
     def post(self, request: Request, name: str) -> Response:
-        round, given = Round.objects.named(name), read_body(request, shapes.RunUpload)
-        return accepted(request, background.request_upload(round, given.pop("file"), **given))
+        round, given = Round.objects.named(name), read_body(request, serializers.RunUpload)
+        return accepted(request, actions.request_upload(round, given.pop("file"), **given))
 
 
 @tagged
 class OneRun(APIView):
-    @extend_schema(summary="Read what a run is", responses=shapes.RunSerializer)
+    @extend_schema(summary="Read what a run is", responses=serializers.RunSerializer)
     def get(self, request: Request, name: str, run_id: int) -> Response:
-        return Response(shapes.RunSerializer(_run(name, run_id), context={"request": request}).data)
+        return Response(serializers.RunSerializer(_run(name, run_id), context={"request": request}).data)
 
     @extend_schema(summary="Delete a run", responses={204: None})
     def delete(self, request: Request, name: str, run_id: int) -> Response:
-        _run(name, run_id).delete()
+        actions.delete_run(_run(name, run_id))
         return Response(status=204)
 
 
@@ -67,16 +67,14 @@ class Detect(APIView):
         summary="Make runs with the built-in detectors",
         description="They are cross-validated on this round, unless `train` or `corpus` is given. "
         "The job's result lists the new runs' ids under `runs`.",
-        request=shapes.DetectRequest,
+        request=serializers.DetectRequest,
         responses={202: ACCEPTED},
     )
     def post(self, request: Request, name: str) -> Response:
-        round, given = Round.objects.named(name), read_body(request, shapes.DetectRequest)
+        round, given = Round.objects.named(name), read_body(request, serializers.DetectRequest)
         train = Round.objects.named(given["train"]) if "train" in given else None
         corpus = Corpus.objects.named(given["corpus"]) if "corpus" in given else None
-        return accepted(
-            request, background.request_detection(round, given["detectors"], train, corpus, given["openings"])
-        )
+        return accepted(request, actions.request_detection(round, given["detectors"], train, corpus, given["openings"]))
 
 
 @tagged
@@ -84,12 +82,12 @@ class Leaderboard(APIView):
     @extend_schema(
         summary="Score and rank a round's runs",
         description=f"The threshold defaults to 0. {_ASK_AGAIN}",
-        parameters=[shapes.AtThreshold],
-        responses={200: shapes.DetectorLeaderboard, 202: ACCEPTED},
+        parameters=[serializers.AtThreshold],
+        responses={200: serializers.DetectorLeaderboard, 202: ACCEPTED},
     )
     def get(self, request: Request, name: str) -> Response:
         round = Round.objects.named(name)
-        return _answer(request, Question.of(round, LEADERBOARD, **read_query(request, shapes.AtThreshold)))
+        return _answer(request, Question.of(round, LEADERBOARD, **read_query(request, serializers.AtThreshold)))
 
 
 @tagged
@@ -97,11 +95,11 @@ class Comparison(APIView):
     @extend_schema(
         summary="Compare runs and combine them in ensembles",
         description=f"The threshold defaults to 0.5. {_ASK_AGAIN}",
-        parameters=[shapes.OfRuns],
-        responses={200: shapes.RunComparison, 202: ACCEPTED},
+        parameters=[serializers.OfRuns],
+        responses={200: serializers.RunComparison, 202: ACCEPTED},
     )
     def get(self, request: Request, name: str) -> Response:
-        round, given = Round.objects.named(name), read_query(request, shapes.OfRuns)
+        round, given = Round.objects.named(name), read_query(request, serializers.OfRuns)
         return _answer(request, Question.of(round, COMPARISON, given.get("threshold"), given.get("run", [])))
 
 
@@ -110,17 +108,19 @@ class AnnotatorModels(APIView):
     @extend_schema(
         summary="Read how the annotator models did",
         description="The threshold defaults to 0.5.",
-        parameters=[shapes.AtThreshold],
-        responses=shapes.AnnotatorModelResults,
+        parameters=[serializers.AtThreshold],
+        responses=serializers.AnnotatorModelResults,
     )
     def get(self, request: Request, name: str) -> Response:
         round = Round.objects.named(name)
-        return _reply(Question.of(round, ANNOTATOR_MODELS, **read_query(request, shapes.AtThreshold)).stored())
+        return _reply(Question.of(round, ANNOTATOR_MODELS, **read_query(request, serializers.AtThreshold)).stored())
 
-    @extend_schema(summary="Train the annotator models", request=shapes.AtThreshold, responses={202: ACCEPTED})
+    @extend_schema(summary="Train the annotator models", request=serializers.AtThreshold, responses={202: ACCEPTED})
     def post(self, request: Request, name: str) -> Response:
-        question = Question.of(Round.objects.named(name), ANNOTATOR_MODELS, **read_body(request, shapes.AtThreshold))
-        return accepted(request, background.request_answer(question))
+        question = Question.of(
+            Round.objects.named(name), ANNOTATOR_MODELS, **read_body(request, serializers.AtThreshold)
+        )
+        return accepted(request, actions.request_answer(question))
 
 
 def _run(name: str, run_id: int) -> Run:
@@ -129,7 +129,7 @@ def _run(name: str, run_id: int) -> Run:
 
 def _answer(request: Request, question: Question) -> Response:
     stored = question.stored()
-    return _reply(stored) if stored.will_do else accepted(request, background.request_answer(question))
+    return _reply(stored) if stored.will_do else accepted(request, actions.request_answer(question))
 
 
 def _reply(stored: Stored) -> Response:

@@ -6,7 +6,7 @@ from annotation.models import Round
 from core.fields import NAME_LENGTH
 from corpus.models import Corpus
 from detection.detectors import DEFAULT, DETECTORS
-from detection.rounds import voted_rounds
+from detection.queries.rounds import voted_rounds
 
 
 class UploadForm(forms.Form):

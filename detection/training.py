@@ -12,10 +12,9 @@ from corpus.models import Corpus, Dialogue
 from detection.detectors import new_detector
 from detection.detectors.base import Detector
 from detection.detectors.cases import Case
-from detection.dialogues import Script, load_scripts
-from detection.reference import Reference
+from detection.queries.reference import Reference, Script, load_scripts
 from detection.run_format import RunFiles, Training, write_file
-from detection.stats.folds import folds_of
+from detection.stats.resampling import folds_of
 
 FOLDS = 5
 _DIALOGUES_AT_ONCE = 200

@@ -6,20 +6,20 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from access.pages import admin_page, render_page
 from agreement.wording import decimal
 from annotation.models import Round
 from core.errors import Refusal
-from detection import background, tables
+from detection import actions, tables
 from detection.detectors import DETECTORS
-from detection.download import run_response
 from detection.figure import entropy_figure
 from detection.forms import DetectForm, UploadForm
 from detection.models import Run
-from detection.questions import ANNOTATOR_MODELS, COMPARISON, FEWEST_COMPARED, LEADERBOARD, Question
-from detection.rounds import check_breakdown_round, voted_rounds
+from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, FEWEST_COMPARED, LEADERBOARD, Question
+from detection.queries.rounds import check_breakdown_round, jobs_making_runs, voted_rounds
 from detection.stats.names import MEASURES
 from jobs.models import Job
 
@@ -71,7 +71,7 @@ def annotator_models(request: HttpRequest, round_id: int) -> HttpResponse:
     if _has_votes(round):
         question = _question(request, round, ANNOTATOR_MODELS)
         if request.method == "POST":
-            background.request_answer(question)
+            actions.request_answer(question)
             return redirect(request.get_full_path())
         context = _answer(question, on_request=True)
     if content := context.get("content"):
@@ -88,9 +88,9 @@ def runs(request: HttpRequest, round_id: int) -> HttpResponse:
     try:
         if upload.is_valid():
             given = upload.cleaned_data
-            return _watch(background.request_upload(round, given["file"], given["name"], given["only"]), round)
+            return _watch(actions.request_upload(round, given["file"], given["name"], given["only"]), round)
         if detect.is_valid():
-            return _watch(background.request_detection(round, *detect.chosen()), round)
+            return _watch(actions.request_detection(round, *detect.chosen()), round)
     except Refusal as refusal:
         (upload if upload.is_bound else detect).add_error(None, str(refusal))
     context = {"runs": round.runs.select_related("applied_to"), "upload": upload, "detect": detect}
@@ -106,7 +106,7 @@ def download(request: HttpRequest, round_id: int, run_id: int) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, round_id: int, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, round=round_id, pk=run_id)
-    run.delete()
+    actions.delete_run(run)
     messages.success(request, f"Deleted the run {run}.")
     return redirect("detection:runs", round_id)
 
@@ -140,7 +140,7 @@ def _answer(question: Question, *, on_request: bool = False) -> dict[str, Any]:
     stored = question.stored()
     job = None
     if not stored.will_do:
-        job = background.job_answering(question) if on_request else background.request_answer(question)
+        job = Job.objects.latest_for(question.job_key) if on_request else actions.request_answer(question)
     context = {"question": question, "stored": stored, "job": job if job and job.state != Job.State.DONE else None}
     if stored.analysis:
         context |= {"content": stored.analysis.content, "scope": tables.scope(stored.analysis.content)}
@@ -151,5 +151,10 @@ def _render(request: HttpRequest, round: Round, view: str, context: dict[str, An
     frame = {"round": round, "tab": "detectors", "view": view, "has_votes": _has_votes(round)}
     # A page reloads when a job that it shows is done, which must not empty a form that is being filled in.
     if view == LEADERBOARD or "job" in request.GET:
-        frame["making"] = background.jobs_making_runs(round, request.GET.get("job", ""))
+        frame["making"] = jobs_making_runs(round, request.GET.get("job", ""))
     return render_page(request, f"detection/{view}.html", f"Detectors: {round}", frame | context, status)
+
+
+def run_response(run: Run) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{run.name}.zip")}
+    return HttpResponse(run.read_archive(), content_type="application/zip", headers=headers)

@@ -1,4 +1,4 @@
-"""Ways to combine runs into one detector of B (the paper's Table 5)."""
+"""Runs taken together: where they fail (the paper's Fig. 1 and Table 4), and ways to combine them (Table 5)."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,11 +10,10 @@ from agreement.analysis.figures import number
 from agreement.stats.majority import B
 from core.progress import Progress, no_progress
 from detection.detectors.base import sample_of
-from detection.stats.measures import Predictions, by_turn, detection_terms, ratios
-from detection.stats.uncertainty import intervals, without_each_dialogue
+from detection.stats.measures import Predictions, by_turn, detection_terms, entropy, ratios
+from detection.stats.resampling import intervals, without_each_dialogue
 
 MOST_CLASSIFIED_TURNS = 5000
-
 # Given the runs' flags (turns × runs) and the truth, it picks some runs and how many of them must say B.
 Chooser = Callable[[np.ndarray, np.ndarray], tuple[list[int], int]]
 
@@ -127,3 +126,22 @@ def _row(
         "on_all": on_all,
         "cross_validated": held_out,
     }
+
+
+def entropy_against_accuracy(votes: np.ndarray, right: np.ndarray) -> dict[str, Any]:
+    """`right` is turns × runs. Each point is (entropy in bits, share of runs right, number of turns)."""
+    spread, share = entropy(votes / votes.sum(axis=1, keepdims=True)), right.mean(axis=1)
+    varies = np.ptp(spread) > 1e-9 and np.ptp(share) > 0
+    points, turns = np.unique(np.column_stack([spread, share]).round(6) + 0.0, axis=0, return_counts=True)
+    return {
+        "pearson_r": float(np.corrcoef(spread, share)[0, 1]) if varies else None,
+        "undefined": None
+        if varies
+        else "The entropy, or the share of runs that were right, is the same on every turn.",
+        "points": [[x, y, count] for (x, y), count in zip(points.tolist(), turns.tolist(), strict=True)],
+    }
+
+
+def b_turns_by_runs_right(majority: np.ndarray, right: np.ndarray) -> list[int]:
+    """How many B turns no run got, how many one run got, and so on."""
+    return np.bincount(right[majority == B].sum(axis=1), minlength=right.shape[1] + 1).tolist()

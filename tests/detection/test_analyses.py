@@ -10,11 +10,17 @@ from sklearn.metrics import f1_score
 
 from agreement.stats.ratings import Ratings
 from detection.stats.annotator_models import EMPTY, seat_votes, shuffle_seats
-from detection.stats.difficulty import b_turns_by_runs_right, entropy_against_accuracy
-from detection.stats.ensembles import best_or_subset, best_vote, ensembles
-from detection.stats.folds import folds_of
+from detection.stats.ensembles import (
+    b_turns_by_runs_right,
+    best_or_subset,
+    best_vote,
+    ensembles,
+    entropy_against_accuracy,
+)
 from detection.stats.measures import Predictions
+from detection.stats.resampling import folds_of
 from tests.detection.study import dialogues, imported
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round
 
 
@@ -83,25 +89,26 @@ def test_shuffling_deals_whole_dialogues():
     assert sorted(shuffled[0]) == list(range(8))
 
 
-def test_annotator_models_say_when_seats_are_not_people(db, hatan, tmp_path):
+@pytest.mark.slow
+def test_annotator_models_say_when_seats_are_not_people(db, tmp_path):
     documents = dialogues(25)
     for turn in documents[0]["turns"]:
         for vote in turn["annotations"]:
             vote["annotator-id"] += "-other"
     imported(tmp_path, "crowd", documents)
-    result = hatan("runs", "annotator-models", "crowd", "--json")
+    result = hatan_json("runs", "annotator-models", "crowd")
     assert [row["combiner"] for row in result["rows"]] == ["random_forest", "linear_svm", "rbf_svm"]
     assert min(row[it]["f1"] for row in result["rows"] for it in ("unified", "aggregated", "shuffled")) > 0.7
     assert "one of 5 seats on the panel" in hatan("runs", "annotator-models", "crowd")
 
 
-def test_the_leaderboard_ranks_by_divergence_with_recall_per_category(round, two_runs, documents, hatan):
+def test_the_leaderboard_ranks_by_divergence_with_recall_per_category(round, two_runs, documents):
     starts = [turn["utterance"][:3] for document in documents for turn in document["turns"]]
-    assert hatan("runs", "leaderboard", "study", "--json")["recall_by_category"] == []
+    assert hatan_json("runs", "leaderboard", "study")["recall_by_category"] == []
 
     errors = make_round("errors", taxonomy="bu", annotators=1, source=round, uses_flow=False)
     ApiWorker(errors).finish(lambda turn: "1" if turn["text"].startswith("Error") else "2")
-    board = hatan("runs", "leaderboard", "study", "--json")
+    board = hatan_json("runs", "leaderboard", "study")
     assert [run["name"] for run in board["runs"]] == ["perfect", "alarmist"]
     assert board["runs"][1]["behind_best"]["interval"][0] > 0
     (recall,) = board["recall_by_category"]
@@ -112,7 +119,7 @@ def test_the_leaderboard_ranks_by_divergence_with_recall_per_category(round, two
     assert "by category in errors" in hatan("runs", "leaderboard", "study")
 
 
-def test_runs_by_command(two_runs, hatan, tmp_path):
+def test_runs_by_command(two_runs, tmp_path):
     printed = hatan("runs", "compare", "study", "--figure", tmp_path / "plot.svg")
     assert printed.count("chosen on the scored data") == 3
     assert "<circle" in (tmp_path / "plot.svg").read_text()
@@ -122,9 +129,9 @@ def test_runs_by_command(two_runs, hatan, tmp_path):
         hatan("score", "study", tmp_path / "alarmist.zip", "--save", "perfect")
 
     hatan("runs", "download", "study", "perfect", "--output", tmp_path / "back.zip")
-    assert hatan("score", "study", tmp_path / "back.zip", "--json")["accuracy"] == 1
+    assert hatan_json("score", "study", tmp_path / "back.zip")["accuracy"] == 1
     hatan("runs", "delete", "study", "perfect")
     assert hatan("runs", "list", "study") == "alarmist\n"
-    assert len(hatan("runs", "leaderboard", "study", "--json")["runs"]) == 1
+    assert len(hatan_json("runs", "leaderboard", "study")["runs"]) == 1
     with pytest.raises(CommandError, match="from 2 to 20 runs, not 1"):
         hatan("runs", "compare", "study")

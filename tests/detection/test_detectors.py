@@ -8,18 +8,19 @@ from django.core.management import CommandError
 from detection.detectors import DETECTORS
 from detection.detectors.stacked import Stacked
 from detection.detectors.words import keywords
-from detection.reference import Reference
+from detection.queries.reference import Reference
 from detection.training import cross_validate, detect
 from tests.detection.study import dialogue, dialogues, imported, write_zip
+from tests.support.commands import hatan, hatan_json
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
 @pytest.mark.parametrize("detector", DETECTORS)
-def test_each_detector_learns(db, hatan, tmp_path, detector, language):
+def test_each_detector_learns(db, tmp_path, detector, language):
     imported(tmp_path, "train", dialogues(20, language=language))
     imported(tmp_path, "test", dialogues(6, language=language, seed=1))
     hatan("detect", "--train", "train", "--corpus", "test", "--detector", detector, "--output", tmp_path / "run.zip")
-    scores = hatan("score", "test", tmp_path / "run.zip", "--json")
+    scores = hatan_json("score", "test", tmp_path / "run.zip")
     # Always the commonest label gets 0.42, and the rules can't tell two of the three kinds of reply apart.
     assert scores["accuracy"] > (0.6 if detector == "rules" else 0.9)
 
@@ -59,7 +60,7 @@ def test_keywords_in_both_languages():
     assert keywords("ﾃﾆｽと将棋が好きです") == {"テニス", "将棋", "好"}
 
 
-def test_a_run_is_in_the_official_format_and_the_same_each_time(round, hatan, tmp_path):
+def test_a_run_is_in_the_official_format_and_the_same_each_time(round, tmp_path):
     def written(name, *flags):
         hatan("detect", "--train", "study", "--corpus", "study", "--output", tmp_path / name, *flags)
         return json.loads(zipfile.ZipFile(tmp_path / name).read("d00.labels.json"))
@@ -70,7 +71,7 @@ def test_a_run_is_in_the_official_format_and_the_same_each_time(round, hatan, tm
     assert written("second.zip", "--no-openings") == file | {"turns": file["turns"][1:]}
 
 
-def test_scoring_on_training_dialogues_is_refused_under_any_name(round, documents, hatan, tmp_path):
+def test_scoring_on_training_dialogues_is_refused_under_any_name(round, documents, tmp_path):
     renamed = copy.deepcopy(documents)
     for document in renamed:
         document["dialogue-id"] += "-again"
@@ -84,7 +85,7 @@ def test_scoring_on_training_dialogues_is_refused_under_any_name(round, document
         hatan("detect", "--train", "study", "--corpus", corpus, "--detector", "rules", "--output", path)
         with zipfile.ZipFile(path) as archive:  # only the files that a submission needs
             files = {name: archive.read(name) for name in archive.namelist() if name.endswith(".labels.json")}
-        return hatan("score", on, write_zip(tmp_path / "repacked.zip", files), "--json")
+        return hatan_json("score", on, write_zip(tmp_path / "repacked.zip", files))
 
     for corpus, on in (("study", "study"), ("study", "copy"), ("unrelated", "study")):
         with pytest.raises(CommandError, match="trained on 12 of the 12 dialogues"):
@@ -113,15 +114,15 @@ def test_cross_validation_never_predicts_a_text_that_it_trained_on(db, tmp_path,
     assert overlaps == [set()] * 5
 
 
-def test_detect_checks_its_output_before_it_trains(round, hatan, tmp_path):
+def test_detect_checks_its_output_before_it_trains(round, tmp_path):
     for flags in ([], ["--output", tmp_path / "missing" / "run.zip"], ["--output", tmp_path / "run.json"]):
         with pytest.raises(CommandError, match="--output"):
             hatan("detect", "--train", "study", "--corpus", "study", *flags)
 
 
-def test_the_default_beats_the_sketch_on_dbdc3(db, hatan, real_data):
+def test_the_default_beats_the_sketch_on_dbdc3(db, real_data):
     hatan("import", real_data / "DBDC3-dev.zip", "--name", "dev", "--only", "*revised/en/dev/*")
     hatan("detect", "--train", "dev", "--cross-validate")
-    (run,) = hatan("runs", "leaderboard", "dev", "--json")["runs"]
+    (run,) = hatan_json("runs", "leaderboard", "dev")["runs"]
     assert run["jsd"] < 0.034
     assert run["accuracy"] > 0.62

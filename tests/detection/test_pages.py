@@ -12,6 +12,7 @@ from detection.models import Run
 from detection.run_format import unpack
 from tests.detection.study import dialogues, imported, run_files, study_zip, write_zip
 from tests.support.clients import api_client
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round, run_jobs, sign_in
 
 PAGES = ("leaderboard", "comparison", "annotator_models", "runs")
@@ -74,7 +75,7 @@ def test_the_figures_follow_the_votes(round, two_runs, researcher):
     assert after.context["content"]["runs"][0]["jsd"] > before
 
 
-def test_an_open_rounds_run_outlasts_new_votes_and_its_page_settles(researcher, hatan):
+def test_an_open_rounds_run_outlasts_new_votes_and_its_page_settles(researcher):
     round = make_round(dialogues=4)
     assert "has none yet" in researcher.get(url("leaderboard", round)).text
     worker = ApiWorker(round)
@@ -86,7 +87,7 @@ def test_an_open_rounds_run_outlasts_new_votes_and_its_page_settles(researcher, 
     lagging = researcher.get(url("leaderboard", round))
     assert lagging.context["job"] is None
     assert "have changed since" in lagging.text
-    board = hatan("runs", "leaderboard", "round", "--json")
+    board = hatan_json("runs", "leaderboard", "round")
     assert (board["dialogues"], len(board["runs"]), board["unscored"]) == (4, 1, [])
 
 

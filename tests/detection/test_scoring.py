@@ -9,6 +9,7 @@ from scipy.spatial.distance import jensenshannon
 from detection.stats.measures import Predictions, jensen_shannon, measures, terms
 from detection.stats.names import MEASURES
 from tests.detection.study import always_b, dialogue, imported, label, run_files, write_zip
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import make_round
 
 
@@ -41,8 +42,8 @@ def test_divergence_agrees_with_scipy():
 
 
 @pytest.fixture
-def score(round, hatan, tmp_path):
-    return lambda files, *flags: hatan("score", "study", write_zip(tmp_path / "run.zip", files), "--json", *flags)
+def score(round, tmp_path):
+    return lambda files, *flags: hatan_json("score", "study", write_zip(tmp_path / "run.zip", files), *flags)
 
 
 def test_an_undefined_measure_is_null_with_its_reason(score, documents):
@@ -60,7 +61,7 @@ def test_turns_match_by_index_and_those_without_votes_are_ignored(score, documen
     assert (scores["accuracy"], scores["jsd"], scores["turns"]) == (1, 0, 48)
 
 
-def test_a_run_as_people_save_it_scores_the_same(score, documents, hatan, tmp_path):
+def test_a_run_as_people_save_it_scores_the_same(score, documents, tmp_path):
     clean = score(run_files(documents, always_b))
     files = run_files(documents, lambda turn: label(" x", ("0.10", "2e-1", " .7")))
     folder = tmp_path / "out" / "en"
@@ -70,7 +71,7 @@ def test_a_run_as_people_save_it_scores_the_same(score, documents, hatan, tmp_pa
         (folder / name).write_bytes(text.encode(["utf-8-sig", "utf-16"][number % 2]))
     for litter in ("README.txt", "._d00.labels.json", "d00.log.json"):
         (folder / litter).write_bytes(b"\x00\x05")
-    assert hatan("score", "study", folder.parent, "--json") == clean
+    assert hatan_json("score", "study", folder.parent) == clean
 
 
 def test_probabilities_may_be_rounded_to_two_decimals(score, documents):
@@ -127,7 +128,7 @@ def test_one_of_several_runs_in_a_zip_can_be_chosen(score, documents):
     assert score(files, "--only", "run1/*")["accuracy"] == 1
 
 
-def test_what_is_no_run_or_no_breakdown_round_is_refused(score, documents, hatan):
+def test_what_is_no_run_or_no_breakdown_round_is_refused(score, documents):
     with pytest.raises(CommandError, match="holds no file named"):
         score({"notes.txt": b"hello"})
     for threshold in ("1.5", "nan"):
@@ -139,12 +140,12 @@ def test_what_is_no_run_or_no_breakdown_round_is_refused(score, documents, hatan
         hatan("score", make_round("fresh").name, Path("any.zip"))
 
 
-def test_intervals_resample_dialogues_and_systems_are_scored_apart(db, hatan, tmp_path):
+def test_intervals_resample_dialogues_and_systems_are_scored_apart(db, tmp_path):
     """Every turn of system a is B and none of b's is, so there are 20 independent observations, not 400."""
     documents = [dialogue(f"d{n}", [("U", "hi", ""), ("S", f"{n}", "XO"[n % 2] * 3)] * 20) for n in range(20)]
     imported(tmp_path, "split", documents)
     path = write_zip(tmp_path / "run.zip", run_files(documents, always_b))
-    scores = hatan("score", "split", path, "--json")
+    scores = hatan_json("score", "split", path)
     assert scores["intervals"]["accuracy"] == pytest.approx([0.27, 0.73], abs=0.06)
     assert [(it["system"], it["turns"], it["accuracy"]) for it in scores["by_system"]] == [("a", 200, 1), ("b", 200, 0)]
     assert "0.500000" in hatan("score", "split", path)

@@ -8,9 +8,9 @@ from annotation.models import Round
 from core.command import HatanCommand
 from core.errors import Refusal
 from corpus.models import Corpus
+from detection.actions import name_after_training, save_run
 from detection.detectors import DEFAULT, DETECTORS
 from detection.run_format import pack
-from detection.runs import name_after_training, save_run
 
 
 class Command(HatanCommand):

@@ -5,9 +5,9 @@ from django.core.management.base import CommandParser
 
 from annotation.models import Round
 from core.command import HatanCommand
-from detection.questions import LEADERBOARD, Question
+from detection.actions import save_run
+from detection.queries.questions import LEADERBOARD, Question
 from detection.run_format import read_run
-from detection.runs import save_run
 from detection.text import scores_text
 
 
@@ -23,8 +23,8 @@ class Command(HatanCommand):
         self.add_json_flag(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from detection.leaderboard import score
-        from detection.reference import Reference
+        from detection.queries.analyses import score
+        from detection.queries.reference import Reference
 
         round = Round.objects.named(options["round"])
         threshold = Question.of(round, LEADERBOARD, options["threshold"]).threshold

@@ -9,7 +9,7 @@ from access.serializers import Input
 from core.fields import NAME_LENGTH
 from detection.detectors import DEFAULT, DETECTORS
 from detection.models import Run
-from detection.questions import MOST_COMPARED
+from detection.queries.questions import MOST_COMPARED
 from detection.stats.names import MEASURES
 
 
@@ -45,7 +45,8 @@ class RunSerializer(s.ModelSerializer):
         fields = read_only_fields = ("id", "name", "training", "is_uploaded", "applied_to", "created_at", "file")
 
     def get_file(self, run: Run) -> str:
-        return self.context["request"].build_absolute_uri(reverse("detection:api_file", args=[run.round.name, run.pk]))
+        path = reverse("detection:api_file", args=[run.round.name, run.pk])
+        return self.context["request"].build_absolute_uri(path) if "request" in self.context else path
 
 
 def _figure() -> s.FloatField:

@@ -1,4 +1,4 @@
-"""Scores one run, and ranks a round's runs."""
+"""The figures that answer a question about a round's runs."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,15 +13,27 @@ from core.errors import Refusal
 from core.progress import Progress
 from detection.detectors.base import shares_of
 from detection.models import Run
-from detection.reference import Reference
-from detection.rounds import error_rounds
+from detection.queries.questions import COMPARISON, LEADERBOARD, Question
+from detection.queries.reference import Reference
+from detection.queries.rounds import error_rounds
 from detection.run_format import unpack
 from detection.stats.measures import Predictions, measures, terms
 from detection.stats.names import MEASURES
-from detection.stats.uncertainty import intervals, without_each_dialogue
+from detection.stats.resampling import folds_of, intervals, without_each_dialogue
 from taxonomy.answers import split_label
 
 _JSD = list(MEASURES).index("jsd")
+
+
+def figures_for(question: Question, progress: Progress) -> dict[str, Any]:
+    progress("Reading the votes")
+    reference = Reference(question.round)
+    about = reference.about(question.threshold)
+    if question.kind == LEADERBOARD:
+        return about | leaderboard(reference, question.runs(), question.threshold, progress)
+    if question.kind == COMPARISON:
+        return about | _comparison(reference, question, progress)
+    return about | _annotator_models(reference, question.threshold, progress)
 
 
 def score(reference: Reference, run: Predictions, threshold: float) -> dict[str, Any]:
@@ -110,3 +122,31 @@ def _recall_by_category(reference: Reference, errors: Round, runs: Iterable[Pred
             if has.any()
         ],
     }
+
+
+def _comparison(reference: Reference, question: Question, progress: Progress) -> dict[str, Any]:
+    from detection.stats.ensembles import b_turns_by_runs_right, ensembles, entropy_against_accuracy
+
+    scored, unscored = read_runs(reference, question.runs(), progress)
+    if unscored:
+        raise Refusal(f"{unscored[0]['name']} can't be scored, so leave it out. {unscored[0]['reason']}")
+    names, majority = [run.name for run in scored], reference.majority(question.threshold)
+    right = np.column_stack([run.labels == majority for run in scored.values()])
+    folds = folds_of(reference.fingerprints)
+    rows = ensembles(list(scored.values()), majority, reference.ratings.dialogue, folds, progress)
+    return {
+        "runs": names,
+        "entropy": entropy_against_accuracy(reference.votes, right),
+        "b_turns_by_runs_right": b_turns_by_runs_right(majority, right),
+        "folds": int(folds.max()) + 1,
+        "ensembles": [row | {"runs": [names[at] for at in row["runs"]]} for row in rows],
+    }
+
+
+def _annotator_models(reference: Reference, threshold: float, progress: Progress) -> dict[str, Any]:
+    from detection.stats.annotator_models import FOLDS, annotator_models
+
+    if reference.ratings.voters.max() < 2:
+        raise Refusal(f"{reference.round} has one vote on each turn, so there is no panel to model.")
+    folds = folds_of(reference.fingerprints, FOLDS, fewest=3)
+    return annotator_models(reference.cases, reference.ratings, reference.majority(threshold), folds, progress)

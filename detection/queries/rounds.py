@@ -1,9 +1,10 @@
-"""Which rounds detectors have to do with."""
+"""Which rounds detectors have to do with, and the jobs that make their runs."""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Round, Task
 from core.errors import Refusal
+from jobs.models import Job
 from taxonomy.models import BREAKDOWN
 
 
@@ -32,3 +33,13 @@ def error_rounds(round: Round) -> QuerySet[Round]:
 
 def _with_votes() -> QuerySet[Round]:
     return Round.objects.filter(Exists(Task.objects.filter(round=OuterRef("pk"), counted__gt=0)))
+
+
+def jobs_making_runs(round: Round, asked_for: str) -> list[Job]:
+    """Those under way, and the one whose id is `asked_for` if it failed."""
+    latest = Job.objects.filter(key=making_key(round)).exclude(state=Job.State.DONE)[:10]
+    return [job for job in latest if not job.is_finished or str(job.pk) == asked_for]
+
+
+def making_key(round: Round) -> str:
+    return f"runs:{round.pk}"
