@@ -38,4 +38,4 @@ def delete_system(system: System) -> None:
 def start_test(system: System) -> Job:
     """A background worker makes the call, as it will in a chat, since only it needs to have the key."""
     title, params = f"Test the connection to {system}", {"system_id": system.pk}
-    return enqueue("test_system", title, params, key=f"system {system.pk}", queue=Job.Queue.CHATS)
+    return enqueue("test_system", title, params, key=system.job_key, queue=Job.Queue.CHATS)

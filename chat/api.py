@@ -10,7 +10,6 @@ from access.policy import ResearchersOnly
 from access.serializers import read_body
 from chat import actions
 from chat.models import System
-from chat.queries import system_details
 from chat.serializers import ChatSystem
 from jobs.api import ACCEPTED, accepted
 
@@ -26,7 +25,7 @@ class Systems(ListAPIView):
 
     @extend_schema(summary="Register a chat system", responses={201: ChatSystem})
     def post(self, request: Request) -> Response:
-        return Response(system_details(actions.save_system(System(), **read_body(request, ChatSystem))), 201)
+        return Response(ChatSystem(actions.save_system(System(), **read_body(request, ChatSystem))).data, 201)
 
 
 @tagged
@@ -35,12 +34,12 @@ class OneSystem(APIView):
 
     @extend_schema(summary="Read a chat system", responses=ChatSystem)
     def get(self, request: Request, name: str) -> Response:
-        return Response(system_details(System.objects.named(name)))
+        return Response(ChatSystem(System.objects.named(name)).data)
 
     @extend_schema(summary="Change a chat system", request=ChatSystem, responses=ChatSystem)
     def patch(self, request: Request, name: str) -> Response:
         system, changes = System.objects.named(name), read_body(request, ChatSystem, partial=True)
-        return Response(system_details(actions.save_system(system, **changes)))
+        return Response(ChatSystem(actions.save_system(system, **changes)).data)
 
     @extend_schema(summary="Delete a chat system that no collection uses", responses={204: None})
     def delete(self, request: Request, name: str) -> Response:

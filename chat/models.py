@@ -71,6 +71,10 @@ class System(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("chat:system", args=[self.pk])
 
+    @property
+    def job_key(self) -> str:
+        return f"system {self.pk}"
+
     def opening(self, number: int) -> list[dict[str, str]]:
         """The turns that its chat of this number starts with: one, or none."""
         lines = [line.strip() for line in self.openings.splitlines() if line.strip()]

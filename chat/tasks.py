@@ -6,13 +6,12 @@ from chat.models import System
 from core.errors import Refusal
 from core.progress import Progress
 from corpus.models import Turn
-from jobs.registry import job
+from jobs.registry import job, needed_row
 
 
 @job("test_system")
 def try_system(progress: Progress, system_id: int) -> dict[str, Any]:
-    if not (system := System.objects.filter(pk=system_id).first()):
-        raise Refusal("The system has been deleted.")
+    system = needed_row(System, system_id)
     release_connection()
     start = time.monotonic()
     try:

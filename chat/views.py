@@ -14,8 +14,9 @@ from access.pages import admin_page, render_page, researcher_page
 from chat import actions
 from chat.forms import SystemForm
 from chat.models import System
-from chat.queries import latest_test, uses_of
+from chat.queries import uses_of
 from core.errors import Refusal
+from jobs.models import Job
 
 
 @researcher_page
@@ -29,7 +30,7 @@ def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpRespo
         actions.start_test(actions.save_system(system, **changes))
         return system
 
-    context = {"form": form, "system": system, "job": latest_test(system), "uses": uses_of(system)}
+    context = {"form": form, "system": system, "job": Job.objects.latest_for(system.job_key), "uses": uses_of(system)}
     return saved(form, save) or render_page(
         request, "chat/system.html", title, context, status=400 if form.errors else 200
     )

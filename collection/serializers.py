@@ -7,8 +7,9 @@ from rest_framework import serializers
 
 from access.serializers import Input
 from collection.models import RULES, Chat, Collection
-from collection.queries import chat_details
+from collection.queries import CollectionProgress
 from corpus.models import Turn
+from crowd.queries.links import main_entrance
 
 
 class CollectionChange(Input, serializers.ModelSerializer):
@@ -36,21 +37,29 @@ class CollectionSummary(serializers.ModelSerializer):
 
 
 class SystemProgress(serializers.Serializer):
-    name = serializers.CharField()
+    name = serializers.CharField(source="share.system.name")
     chats = serializers.DictField(child=serializers.IntegerField(), help_text="How many have each status.")
-    is_paused = serializers.BooleanField(help_text="Its last chats failed. Opening the collection resumes it.")
-    last_error = serializers.CharField()
+    is_paused = serializers.BooleanField(
+        source="share.is_paused", help_text="Its last chats failed. Opening the collection resumes it."
+    )
+    last_error = serializers.CharField(source="share.last_error")
 
 
 class CollectionDetails(CollectionSummary):
     corpus = serializers.CharField()
-    language = serializers.CharField()
-    finished = serializers.IntegerField()
-    wanted = serializers.IntegerField()
-    most_calls = serializers.IntegerField()
-    systems = SystemProgress(many=True)
-    join_code = serializers.CharField(allow_null=True, help_text="Null for readers.")
-    join_url = serializers.CharField(allow_null=True)
+    language = serializers.CharField(source="posting.language")
+    finished = serializers.IntegerField(source="progress.finished")
+    wanted = serializers.IntegerField(source="progress.wanted")
+    most_calls = serializers.IntegerField(source="progress.most_calls")
+    systems = SystemProgress(source="progress.systems", many=True)
+    join_code = serializers.CharField(source="link.code", allow_null=True, help_text="Null for readers.")
+    join_url = serializers.CharField(source="link.url", allow_null=True)
+
+    def to_representation(self, collection: Any) -> dict[str, Any]:
+        """With `is_reader` in the context, it leaves out what readers may not see."""
+        collection.progress = CollectionProgress(collection)
+        collection.link = None if self.context.get("is_reader") else main_entrance(collection.posting)
+        return super().to_representation(collection)
 
     class Meta(CollectionSummary.Meta):
         fields = (
@@ -71,12 +80,11 @@ class ChatTurn(serializers.Serializer):
 class CollectedChat(serializers.Serializer):
     id = serializers.IntegerField()
     status = serializers.CharField(help_text=", ".join(Chat.State.values))
-    system = serializers.CharField()
-    worker = serializers.CharField(help_text="Their pseudonym.")
-    dialogue = serializers.CharField(allow_null=True, help_text="Its id in the corpus, if it is finished.")
+    system = serializers.CharField(source="share.system.name")
+    worker = serializers.CharField(source="participant.worker.name", help_text="Their pseudonym.")
+    dialogue = serializers.CharField(
+        source="dialogue.source_id", allow_null=True, help_text="Its id in the corpus, if it is finished."
+    )
     turns = ChatTurn(many=True)
     error = serializers.CharField()
     started_at = serializers.DateTimeField()
-
-    def to_representation(self, chat: Any) -> dict[str, Any]:
-        return chat_details(chat)

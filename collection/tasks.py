@@ -1,4 +1,19 @@
-from collection.actions.replies import fetch_reply
+from chat.client import Failure, ask, release_connection
+from collection.actions.replies import is_awaited, take_reply
+from collection.models import Chat
+from core.progress import Progress
 from jobs.registry import job
 
-job("chat_reply")(fetch_reply)
+
+@job("chat_reply")
+def fetch_reply(progress: Progress, chat_id: int, position: int, attempt: int) -> None:
+    chat = Chat.objects.select_related("share__system").get(pk=chat_id)
+    if not is_awaited(chat, position, attempt):
+        return
+    release_connection()
+    outcome: str | Failure
+    try:
+        outcome = ask(chat.share.system, chat.turns)
+    except Failure as failure:
+        outcome = failure
+    take_reply(chat_id, position, attempt, outcome)

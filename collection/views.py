@@ -14,7 +14,8 @@ from chat.views import saved
 from collection.actions import collections
 from collection.forms import CollectionForm
 from collection.models import Chat, Collection
-from collection.queries import chats_in, collection_details
+from collection.queries import chats_in
+from collection.serializers import CollectionDetails
 
 _CHATS_PER_PAGE = 25
 
@@ -31,7 +32,7 @@ def collection_list(request: HttpRequest) -> HttpResponse:
 @admin_page
 def detail(request: HttpRequest, collection_id: int) -> HttpResponse:
     collection = get_object_or_404(Collection.objects.select_related("posting", "corpus"), pk=collection_id)
-    details = collection_details(collection, with_link=can_change(request.user))
+    details = CollectionDetails(collection, context={"is_reader": not can_change(request.user)}).data
     context = {
         "collection": collection,
         "tab": "overview",

@@ -6,11 +6,10 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from chat.client import Failure, ask, release_connection
+from chat.client import Failure
 from collection import sql
 from collection.actions import places
 from collection.models import Chat, Collection, Share
-from core.progress import Progress
 from corpus.models import Turn
 from jobs.actions import enqueue
 from jobs.models import Job
@@ -32,31 +31,22 @@ def request_reply(collection: Collection, chat: Chat, delay: float = 0) -> None:
     enqueue("chat_reply", f"Reply in chat {chat.pk}", params, queue=Job.Queue.CHATS, delay=delay)
 
 
-def fetch_reply(progress: Progress, chat_id: int, position: int, attempt: int) -> None:
-    """A job that runs twice, or late, finds that the chat has moved on, and adds nothing."""
+def is_awaited(chat: Chat, position: int, attempt: int) -> bool:
+    """A job that runs twice, or late, finds that the chat has moved on."""
+    return chat.is_waiting and (len(chat.turns), chat.attempts) == (position, attempt)
 
-    def is_awaited(chat: Chat) -> bool:
-        return chat.is_waiting and (len(chat.turns), chat.attempts) == (position, attempt)
 
-    asking = Chat.objects.select_related("share__system").get(pk=chat_id)
-    if not is_awaited(asking):
+@transaction.atomic
+def take_reply(chat_id: int, position: int, attempt: int, outcome: str | Failure) -> None:
+    collection, chat = sql.hold_chat(chat_id)
+    if not is_awaited(chat, position, attempt):
         return
-    release_connection()
-    outcome: str | Failure
-    try:
-        outcome = ask(asking.share.system, asking.turns)
-    except Failure as failure:
-        outcome = failure
-    with transaction.atomic():
-        collection, chat = sql.hold_chat(chat_id)
-        if not is_awaited(chat):
-            return
-        if isinstance(outcome, str):
-            _add_reply(collection, chat, outcome)
-        elif outcome.may_pass and attempt < MOST_ATTEMPTS and outcome.wait <= LONGEST_WAIT:
-            request_reply(collection, chat, delay=max(outcome.wait, 2 ** (attempt - 1)))
-        else:
-            fail(chat, outcome)
+    if isinstance(outcome, str):
+        _add_reply(collection, chat, outcome)
+    elif outcome.may_pass and attempt < MOST_ATTEMPTS and outcome.wait <= LONGEST_WAIT:
+        request_reply(collection, chat, delay=max(outcome.wait, 2 ** (attempt - 1)))
+    else:
+        fail(chat, outcome)
 
 
 def is_overdue(chat: Chat) -> bool:

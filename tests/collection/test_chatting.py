@@ -8,9 +8,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from collection import tasks
 from collection.actions import collections, replies
 from collection.models import Chat
-from collection.queries import collection_details
+from collection.serializers import CollectionDetails
 from core.progress import no_progress
 from corpus.models import Dialogue
 from crowd.actions.postings import change_terms
@@ -30,7 +31,7 @@ def age_chats(minutes):
 
 
 def statuses(collection):
-    return +sum((Counter(system["chats"]) for system in collection_details(collection)["systems"]), Counter())
+    return +sum((Counter(system["chats"]) for system in CollectionDetails(collection).data["systems"]), Counter())
 
 
 def paid_for(worker):
@@ -92,7 +93,7 @@ def test_no_turn_is_doubled_or_taken_out_of_order(endpoint):
     assert [ann.send(chat, "Two", position).status_code for position in (1, 2)] == [400] * 2
     job = Job.objects.get()
     run_jobs()
-    replies.fetch_reply(no_progress, **job.params)  # as after a crash
+    tasks.fetch_reply(no_progress, **job.params)  # as after a crash
     assert [turn["text"] for turn in ann.send(chat, "One").json()["turns"]] == ["Hi there.", "One", "Re: One"]
     assert len(endpoint.requests) == 1
 
@@ -129,7 +130,7 @@ def test_a_failed_chat_is_paid_and_a_system_that_stays_down_is_paused(endpoint):
         assert (chat["state"], chat["failure"]) == ("failed", "error") and "fell over" not in str(chat)
     assert len(endpoint.requests) == 3 * replies.MOST_ATTEMPTS
     assert ann.next()["code"] and paid_for(ann) == 3 and not Dialogue.objects.exists()
-    assert KEY not in str([*Chat.objects.values(), *Job.objects.values(), collection_details(collection)])
+    assert KEY not in str([*Chat.objects.values(), *Job.objects.values(), CollectionDetails(collection).data])
     collections.open_collection(collection)
     assert ann.chat()["state"] == "finished"
 
@@ -229,5 +230,5 @@ def test_racing_workers_never_overfill_a_system(transactional_db, endpoint):
 
 def test_no_database_connection_is_held_while_a_system_thinks(transactional_db, endpoint, monkeypatch):
     ann = Chatter(make_collection(endpoint))
-    monkeypatch.setattr(replies, "ask", lambda *args: f"Held: {connection.connection}")
+    monkeypatch.setattr(tasks, "ask", lambda *args: f"Held: {connection.connection}")
     assert ann.say(ann.take(), "One")["turns"][-1]["text"] == "Held: None"

@@ -1,10 +1,7 @@
 """Systems and collections in the admin, by command and through the REST API."""
 
-import io
-import json
-
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.urls import reverse
 
 from chat.actions import delete_system, save_system
@@ -17,16 +14,11 @@ from crowd.queries.links import main_entrance
 from tests.chat.standin import KEY, KEY_VARIABLE
 from tests.collection.chatters import Chatter, make_collection, make_system
 from tests.support.clients import api_client
+from tests.support.commands import hatan_json
 from tests.support.study import make_corpus, run_jobs
 
 pytestmark = pytest.mark.django_db
 RULES = {"dialogues_per_system": 4, "exchanges": 10, "dialogues_per_worker": 2, "message_length": 200}
-
-
-def hatan(*args):
-    output = io.StringIO()
-    call_command(*args, "--json", stdout=output)
-    return json.loads(output.getvalue())
 
 
 @pytest.mark.parametrize(
@@ -108,20 +100,20 @@ def test_a_reader_sees_progress_in_few_queries_but_no_link(endpoint, reader, dja
 
 
 def test_the_commands_run_a_collection(endpoint):
-    hatan("system", "add", "alpha", "--url", endpoint.url, "--model", "m", "--opening", "A", "--opening", "B")
-    changed = hatan("system", "change", "alpha", "--parameters", '{"seed": 1}')
+    hatan_json("system", "add", "alpha", "--url", endpoint.url, "--model", "m", "--opening", "A", "--opening", "B")
+    changed = hatan_json("system", "change", "alpha", "--parameters", '{"seed": 1}')
     assert (changed["openings"], changed["parameters"]) == ("A\nB", {"seed": 1})
-    assert hatan("system", "test", "alpha")["reply"] == "Re: Hello!"
-    made = hatan("collection", "create", "talks", "--system", "alpha", "--exchanges", "1", "--open")
+    assert hatan_json("system", "test", "alpha")["reply"] == "Re: Hello!"
+    made = hatan_json("collection", "create", "talks", "--system", "alpha", "--exchanges", "1", "--open")
     assert (made["state"], made["wanted"], made["most_calls"]) == ("open", 100, 300)
     Chatter(Collection.objects.get()).chat()
-    assert hatan("collection", "change", "talks", "--call-limit", "7")["most_calls"] == 7
-    assert hatan("collection", "close", "talks") == hatan("collection", "list")["collections"][0]
-    assert len(hatan("collection", "chats", "talks", "--status", "finished")["chats"][0]["turns"]) == 3
+    assert hatan_json("collection", "change", "talks", "--call-limit", "7")["most_calls"] == 7
+    assert hatan_json("collection", "close", "talks") == hatan_json("collection", "list")["collections"][0]
+    assert len(hatan_json("collection", "chats", "talks", "--status", "finished")["chats"][0]["turns"]) == 3
     with pytest.raises(CommandError, match="no system named 'beta'"):
-        hatan("collection", "create", "more", "--system", "beta")
-    hatan("collection", "create", "more", "--system", "alpha")
-    hatan("collection", "delete", "more")
+        hatan_json("collection", "create", "more", "--system", "beta")
+    hatan_json("collection", "create", "more", "--system", "alpha")
+    hatan_json("collection", "delete", "more")
     assert [corpus.name for corpus in Corpus.with_hidden.all()] == ["talks"]
 
 
