@@ -16,11 +16,12 @@ from rest_framework.views import APIView
 from access.serializers import Input, read_body, read_query
 from agreement import serializers
 from agreement.actions.reports import current_reports
-from agreement.actions.reviews import review_label, target_at, withdraw_review
+from agreement.actions.reviews import review_label, withdraw_review
 from agreement.models import Review
 from agreement.output.files import MEDIA_TYPES, comparison_files, history_files, pair_files, report_files
 from agreement.queries.labels import DEFAULT_THRESHOLD
 from agreement.queries.reports import annotator_named
+from agreement.queries.reviews import target_at
 from annotation.models import Round
 from jobs.api import ACCEPTED, accepted
 

@@ -160,7 +160,7 @@ class Reading:
         ]
 
     def items_in(self, show: str) -> list[int]:
-        """One of the lists of agreement.actions.reviews.LISTS."""
+        """One of the lists of agreement.queries.reviews.LISTS."""
         if show in ("reviewed", "disputed"):
             return [item for item, review in self.reviews.items() if show in ("reviewed", review["verdict"])]
         decided = self.majority.decided_by

@@ -7,29 +7,12 @@ from django.utils import timezone
 
 from agreement.models import Review
 from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
-from agreement.wording import Json
 from annotation.answers import COMMENT_LENGTH, storable
 from annotation.models import Judgement, Round, Target
-from core.errors import NotFound, Refusal
+from core.errors import Refusal
 from taxonomy.answers import split_label, stored_label
 
 Verdict = Review.Verdict
-LISTS = {
-    "all": "All turns with votes",
-    "unreviewed": "Not reviewed yet",
-    "threshold": "Decided by the threshold",
-    "ties": "Ties",
-    "reviewed": "Reviewed",
-    "disputed": "Disputed",
-}
-
-
-def target_at(round: Round, dialogue: str, turn: int) -> Target:
-    dialogues = round.corpus.dialogues.filter(source_id=dialogue)
-    targets = Target.objects.filter(task__round=round, task__dialogue__in=dialogues, turn__index=turn)
-    if found := targets.first():
-        return found
-    raise NotFound(f"Turn {turn} of the dialogue {dialogue[:200]!r} is not one of the turns of {round}.")
 
 
 @transaction.atomic
@@ -59,10 +42,6 @@ def review_label(
 
 def withdraw_review(target: Target) -> None:
     Review.objects.filter(target=target).delete()
-
-
-def review_json(review: Review) -> Json:
-    return {field: getattr(review, field) for field in Review.SHOWN}
 
 
 def _check(verdict: str, majority: str, label: str) -> None:

@@ -7,25 +7,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import Count, F, OuterRef, Subquery, Sum, Value
 from django.utils import timezone
 
 from agreement.models import Report
 from agreement.wording import figures_of
-from annotation.models import Round
-from core.db import fetch
+from annotation.models import Round, Task
 from core.errors import NotFound, Refusal
 from crowd.models import Participant
 
 FORMAT = 1  # raise it when a stored report's content changes
-# Every counted answer adds to its task's count. Judgements change in no other way than by exclusion, which the round
-# counts. The sums tell who is in which group.
-_BASIS = """SELECT r.id, r.state, r.vote_revisions, r.item_count, r.annotators,
-        (SELECT SUM(t.counted) FROM annotation_task t WHERE t.round_id = r.id)
-    FROM annotation_round r WHERE r.id IN ({ids})
-    UNION ALL
-    SELECT r.id, p."group", COUNT(*), SUM(p.id), SUM(p.id * p.id %% 1000003), -1
-    FROM annotation_round r JOIN crowd_participant p ON p.posting_id = r.posting_id
-    WHERE r.id IN ({ids}) GROUP BY r.id, p."group" """
 
 
 @dataclass(frozen=True)
@@ -61,9 +52,18 @@ def bases(round_ids: Collection[int]) -> dict[int, str]:
     """By round id, in one query: "format:setup:intake", where new workers and answers change only the intake."""
     if not round_ids:
         return {}
+    # Every counted answer adds to its task's count, and the round counts any other change of its judgements.
+    counted = Task.objects.filter(round=OuterRef("pk")).values("round").annotate(sum=Sum("counted")).values("sum")
+    rounds = Round.with_hidden.filter(pk__in=round_ids).order_by().annotate(answers=Subquery(counted))
+    # The sums of ids tell who is in which group.
+    groups = Participant.objects.filter(posting__round__in=round_ids).values_list("posting__round", "group")
+    rows = rounds.values_list("pk", "state", "vote_revisions", "item_count", "annotators", "answers").union(
+        groups.annotate(size=Count("pk"), ids=Sum("pk"), squares=Sum(F("pk") * F("pk") % 1_000_003), mark=Value(-1)),
+        all=True,
+    )
     setup: dict[int, str] = {}
     intake = defaultdict(list)
-    for round_id, name, *numbers in fetch(_BASIS.format(ids=", ".join(str(int(pk)) for pk in round_ids)), []):
+    for round_id, name, *numbers in rows:
         *totals, answers = (int(number or 0) for number in numbers)
         if answers >= 0:
             setup[round_id] = _digest([name, totals])

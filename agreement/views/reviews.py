@@ -8,7 +8,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from agreement.actions.reviews import LISTS, review_label, withdraw_review
+from agreement.actions.reviews import review_label, withdraw_review
+from agreement.queries.reviews import LISTS
 from agreement.views.frame import page_of, report_page
 from agreement.wording import Json, caption
 from annotation.models import Target

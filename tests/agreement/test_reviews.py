@@ -2,8 +2,8 @@ import pytest
 from django.core.management import CommandError
 
 from agreement.actions.reports import report_for
-from agreement.actions.reviews import target_at
 from agreement.queries.labels import settled_labels
+from agreement.queries.reviews import target_at
 from tests.agreement.rounds import from_counts, reported_round
 from tests.support.clients import api_client
 from tests.support.commands import hatan, hatan_json
