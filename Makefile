@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 .PHONY: demo test lint bench pin
@@ -8,10 +9,10 @@ PIN := $(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --
 demo: .venv/installed
 	$(BIN)/hatan demo $(ARGS)
 
-# Runs the tests on SQLite, and then on Postgres and Redis. ARGS goes to pytest.
+# Runs the quick tests on SQLite, and then on Postgres. ARGS goes to pytest, and ARGS=--all adds the slow ones.
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
-	$(BIN)/pytest --postgres $(ARGS)
+	$(PYTEST) $(ARGS)
+	$(PYTEST) --postgres $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -3,10 +3,12 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from core.errors import NotFound
-from core.fields import NAME_LENGTH
+from core.fields import NAME_LENGTH, between
 from corpus.models import Batch, Corpus, Dialogue, Turn
 from crowd.models import Participant, Posting
 from taxonomy.models import Version
+
+MOST_ANNOTATORS = 1000
 
 
 class VisibleRounds(models.Manager["Round"]):
@@ -43,12 +45,36 @@ class Round(models.Model):
     )
     target_rule = models.CharField(max_length=10, blank=True, help_text="How the source's turns were chosen.")
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="following")
-    annotators = models.PositiveIntegerField(help_text="How many workers label each dialogue.")
-    uses_flow = models.BooleanField(default=False)
-    fixed_panel = models.BooleanField(default=False, help_text="The same workers label every dialogue.")
-    stop_early = models.FloatField(null=True, blank=True, help_text="The confidence at which a dialogue stops.")
-    dialogues_per_worker = models.PositiveIntegerField(null=True, blank=True)
-    lease_minutes = models.PositiveIntegerField(default=30)
+    # Pages, commands and the REST API take these from here: their names, limits and help.
+    SETTINGS = ("uses_flow", "annotators", "fixed_panel", "dialogues_per_worker", "lease_minutes", "stop_early")
+    # Answers given under one value of these could not be compared with answers given under another.
+    FIXED_BY_WORK = ("uses_flow", "fixed_panel", "stop_early")
+
+    uses_flow = models.BooleanField(
+        "ask the decision flow", default=False,
+        help_text="Workers answer questions that lead to a category. Without it, they pick one from the list.",
+    )  # fmt: skip
+    annotators = models.PositiveIntegerField(
+        "workers per dialogue", help_text="How many label each dialogue. Agreement needs at least two.",
+        validators=between(1, MOST_ANNOTATORS, f"The number of annotators must be from 1 to {MOST_ANNOTATORS}."),
+    )  # fmt: skip
+    fixed_panel = models.BooleanField(
+        default=False, help_text="The first workers to come label every dialogue, and nobody else gets one."
+    )
+    dialogues_per_worker = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The most that one worker labels.",
+        validators=between(1, 1_000_000, "The number of dialogues per worker must be from 1 to 1,000,000."),
+    )  # fmt: skip
+    lease_minutes = models.PositiveIntegerField(
+        "minutes to hold a dialogue", default=30,
+        help_text="If a worker is silent for longer, the place goes to someone else.",
+        validators=between(1, 7 * 24 * 60, "A lease must last from a minute to a week."),
+    )  # fmt: skip
+    stop_early = models.FloatField(
+        "stop early at confidence", null=True, blank=True,
+        help_text="Such as 0.95: a dialogue takes no more workers once it is that sure which turns broke down.",
+    )  # fmt: skip
+
     has_training = models.BooleanField(default=False, help_text="It has practice or test dialogues.")
     pass_mark = models.FloatField(default=0.7, help_text="The share of test turns that a worker must get right.")
     check_every = models.PositiveIntegerField(null=True, blank=True, help_text="One check in so many dialogues.")
@@ -69,6 +95,12 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def offers(self, setting: str) -> bool:
+        """Whether one of SETTINGS means anything under this round's version."""
+        return {"uses_flow": self.version.scheme.flow is not None, "stop_early": self.version.is_breakdown}.get(
+            setting, True
+        )
 
 
 class Task(models.Model):

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -76,22 +76,29 @@ class CommandWithActions(HatanCommand):
         """Calls `action` for each."""
         raise NotImplementedError
 
-    def action(self, name: str, help: str, *, only_given: bool = False) -> CommandParser:
+    def action(self, name: str, help: str, *, only_given: bool = False, json: bool = True) -> CommandParser:
         """With `only_given`, a flag that is left out is absent from the options, so that it changes nothing."""
         default = SUPPRESS if only_given else None
         parser = self._actions.add_parser(name, help=help, description=help, argument_default=default)
-        self.add_json_flag(parser)
+        if json:
+            self.add_json_flag(parser)
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
         getattr(self, f"do_{options['action'].replace('-', '_')}")(options)
 
 
-def add_field_flags(parser: Any, model: type[models.Model], names: Iterable[str], **spelled: str) -> None:
+def add_field_flags(
+    parser: Any, model: type[models.Model], names: Iterable[str], required: Container[str] = (), **spelled: str
+) -> None:
     """A flag for each field, with its type, choices and help. `spelled` names those that differ: uses_flow="--flow"."""
     for name in names:
         field: Any = model._meta.get_field(name)
-        options: dict[str, Any] = {"dest": name, "help": str(field.help_text).replace("%", "%%")}
+        options: dict[str, Any] = {
+            "dest": name,
+            "required": name in required,
+            "help": str(field.help_text).replace("%", "%%"),
+        }
         if isinstance(field, models.BooleanField):
             options["action"] = BooleanOptionalAction
         elif field.choices:

@@ -1,10 +1,11 @@
 """Checks on what users put into a row's fields, whichever interface it came through."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db.models import Model
 
 from core.errors import Refusal
@@ -33,3 +34,17 @@ def assign(row: Model, changes: Mapping[str, Any]) -> None:
             setattr(row, name, row._meta.get_field(name).clean(value, row))  # type: ignore[union-attr]
         except ValidationError as error:
             raise Refusal(f"{label}: {' '.join(error.messages)}") from error
+
+
+def between(least: float, most: float, message: str | None = None) -> list[BaseValidator]:
+    return [MinValueValidator(least, message), MaxValueValidator(most, message)]
+
+
+def check_fields(row: Model, names: Iterable[str]) -> None:
+    """Refuses with the message of the first validator that fails."""
+    for name in names:
+        field: Any = row._meta.get_field(name)
+        try:
+            field.clean(getattr(row, name), row)
+        except ValidationError as error:
+            raise Refusal(error.messages[0]) from error

@@ -57,14 +57,16 @@ def supervise(commands: Mapping[str, Sequence[str]], fd: int | None = None) -> N
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    search_path = os.pathsep.join(filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")]))
+    home = settings.PACKAGE_DIR.parent
+    search_path = os.pathsep.join(filter(None, [str(home), os.environ.get("PYTHONPATH")]))
 
     def start(name: str) -> subprocess.Popen[bytes]:
         # Each child ends when this pipe closes, which also happens if this process is killed.
         return subprocess.Popen(
             [sys.executable, "-P", *commands[name]],
             stdin=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": search_path},
+            cwd=home,  # Celery puts its working folder on the import path, where a user's corpus.py would be run
+            env={**os.environ, "PYTHONPATH": search_path, "HATAN_DATA_DIR": str(settings.DATA_DIR)},
             pass_fds=[fd] if name == WEB and fd is not None else [],
             process_group=0,  # so that Ctrl-C reaches only this process
         )

@@ -27,7 +27,7 @@ from crowd.models import Posting
 from jobs.actions import enqueue
 from jobs.models import Job
 from studio.cautions import target_cautions
-from studio.queries import CHANGEABLE, FIXED_BY_WORK, is_under_way
+from studio.queries import CHANGEABLE, is_under_way
 from taxonomy.models import Version
 
 MOST_VOTES_AT_ONCE = 150_000
@@ -175,9 +175,9 @@ def moves_places(changes: dict[str, Any]) -> bool:
 
 def _check_while_under_way(round: Round, changes: dict[str, Any]) -> None:
     when = "once the round is open or has been worked in"
-    for field, what in FIXED_BY_WORK.items():
-        if field in changes:
-            raise Refusal(f"The setting for {what} can't change {when}.")
+    for name in Round.FIXED_BY_WORK:
+        if name in changes:
+            raise Refusal(f"The setting “{Round._meta.get_field(name).verbose_name}” can't change {when}.")
     if "annotators" in changes and round.stop_early:
         raise Refusal(f"Stopping early rests on the number of annotators, so that can't change {when}.")
     if changes.get("annotators", round.annotators) < round.annotators:

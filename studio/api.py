@@ -10,11 +10,10 @@ from access.policy import may_change
 from access.serializers import read_body, read_query
 from annotation.actions.rounds import close_round, open_round
 from annotation.models import Round
-from annotation.queries.rounds import progress_of
 from corpus.models import Corpus
 from jobs.api import ACCEPTED, accepted
 from jobs.models import Job
-from studio.actions import change_round, start_deleting_round, start_round
+from studio.actions import start_changing_round, start_deleting_round, start_round
 from studio.queries import choices_from, next_choices, settings_from
 from studio.serializers import (
     NewRound,
@@ -24,7 +23,7 @@ from studio.serializers import (
     RoundSettings,
     RoundSummarySerializer,
     round_details,
-    round_summary,
+    round_summaries,
 )
 from taxonomy.models import Version
 
@@ -47,8 +46,7 @@ class Rounds(GenericAPIView):
             any_version = "@" not in wanted["taxonomy"]
             rounds = rounds.filter(version__in=version.taxonomy.versions.all() if any_version else [version])
         page: Any = self.paginate_queryset(rounds)
-        progress = progress_of(page)
-        return self.get_paginated_response([round_summary(round, progress[round.pk]) for round in page])
+        return self.get_paginated_response(round_summaries(page))
 
     @extend_schema(
         summary="Create a round",
@@ -66,10 +64,17 @@ class OneRound(APIView):
     def get(self, request: Request, name: str) -> Response:
         return _shown(request, Round.objects.named(name))
 
-    @extend_schema(summary="Change a round's settings", request=RoundSettings, responses=RoundSerializer)
+    @extend_schema(
+        summary="Change a round's settings",
+        description="A job changes the places of a large round.",
+        request=RoundSettings,
+        responses={200: RoundSerializer, 202: ACCEPTED},
+    )
     def patch(self, request: Request, name: str) -> Response:
         round = Round.objects.named(name)
-        return _shown(request, change_round(round, **settings_from(read_body(request, RoundSettings))))
+        if job := start_changing_round(round, **settings_from(read_body(request, RoundSettings))):
+            return accepted(request, job)
+        return _shown(request, Round.objects.get(pk=round.pk))
 
     @extend_schema(summary="Delete a round that nobody has worked in", responses={204: None, 202: ACCEPTED})
     def delete(self, request: Request, name: str) -> Response:
@@ -108,5 +113,4 @@ def _started(request: Request, made: Round | Job) -> Response:
 
 
 def _shown(request: Request, round: Round, status: int = 200) -> Response:
-    withheld = {} if may_change(request) else {"join_code": None, "join_url": None}
-    return Response(round_details(round) | withheld, status)
+    return Response(round_details(round, with_link=may_change(request)), status)

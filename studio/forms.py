@@ -1,47 +1,34 @@
-"""The forms that make and change a round, and those of a corpus's page. They only read values."""
+"""The forms that make and change a round. They only read values: studio/actions.py holds the rules."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 
 from django import forms
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Field, Model, Q
 from django.db.models.fields.json import KeyTransform
 
 from agreement.queries.labels import HALF, RULES
-from annotation.actions.rounds import MOST_ANNOTATORS
 from annotation.models import Round
 from core.fields import NAME_LENGTH
-from corpus.actions import LARGEST_SEED, MOST_BATCHES
 from corpus.models import Batch, Corpus
-from studio.queries import CHANGEABLE, FIXED_BY_WORK, barred_rounds, first_name, is_under_way
+from studio.queries import CHANGEABLE, barred_rounds, first_name, is_under_way
 from taxonomy.models import BREAKDOWN, Version
 
 USUAL_ANNOTATORS = 5
 
 
+def model_fields(model: type[Model], names: Sequence[str]) -> dict[str, Any]:
+    """As a ModelForm would have them, with the model's limits, for a form that saves no row itself."""
+    fields: dict[str, Any] = forms.fields_for_model(model, names)
+    for name, field in fields.items():
+        field.validators += cast(Field, model._meta.get_field(name)).validators
+    return fields
+
+
 class RoundRulesForm(forms.Form):
     name = forms.CharField(max_length=NAME_LENGTH, help_text="Commands and the API use it. Workers don't see it.")
-    annotators = forms.IntegerField(
-        label="Workers per dialogue", min_value=1, max_value=MOST_ANNOTATORS, initial=USUAL_ANNOTATORS,
-        help_text="Agreement needs at least two.",
-    )  # fmt: skip
     language = forms.ChoiceField(label="Language of the worker page", choices=settings.LANGUAGES)
-    uses_flow = forms.BooleanField(
-        label="Ask the decision flow", required=False, initial=True,
-        help_text="Workers answer questions that lead to a category. Without it, they pick one from the list.",
-    )  # fmt: skip
-    fixed_panel = forms.BooleanField(
-        required=False, help_text="The first workers to come label every dialogue, and nobody else gets one."
-    )
-    dialogues_per_worker = forms.IntegerField(required=False, min_value=1, help_text="Empty for no limit.")
-    stop_early = forms.FloatField(
-        label="Stop early at confidence", required=False, widget=forms.NumberInput({"placeholder": "off"}),
-        help_text="Such as 0.95: a dialogue takes no more workers once it is that sure which turns broke down.",
-    )  # fmt: skip
-    lease_minutes = forms.IntegerField(
-        label="Minutes to hold a dialogue", min_value=1, initial=Round.lease_minutes.field.default,
-        help_text="If a worker is silent for longer, the place goes to someone else.",
-    )  # fmt: skip
     barred = forms.TypedMultipleChoiceField(
         label="Keep out the workers of", required=False, coerce=int, widget=forms.CheckboxSelectMultiple,
         help_text="Nobody can then work in both rounds.",
@@ -49,11 +36,16 @@ class RoundRulesForm(forms.Form):
 
     def __init__(self, data: Any, initial: dict[str, Any], own_id: int = 0) -> None:
         barred = [round.pk for round in initial.get("barred", [])]
-        super().__init__(data, initial=initial | {"barred": barred})
+        super().__init__(data, initial={"annotators": USUAL_ANNOTATORS} | initial | {"barred": barred})
+        self.fields |= model_fields(Round, Round.SETTINGS)
+        self.order_fields(CHANGEABLE)
         self.others = (
             Round.objects.filter(Q(origin=Round.Origin.WORKERS) | Q(pk__in=barred)).exclude(pk=own_id).in_bulk()
         )
         self.offer("barred", [(pk, round.name) for pk, round in self.others.items()])
+
+    def settings(self) -> list[forms.BoundField]:
+        return [self[name] for name in Round.SETTINGS]
 
     def offer(self, name: str, options: list[Any]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = options
@@ -66,18 +58,15 @@ class SettingsForm(RoundRulesForm):
     def __init__(self, round: Round, data: Any = None) -> None:
         now = {name: getattr(round, name) for name in CHANGEABLE}
         super().__init__(data, now | {"language": round.posting.language, "barred": barred_rounds(round)}, round.pk)
-        unused = {
-            "uses_flow": round.version.scheme.flow is None,
-            "stop_early": not round.version.is_breakdown,
-            "barred": not self.others,
-        }
+        if not self.others:
+            del self.fields["barred"]
         self.fields = {
             name: field
             for name, field in self.fields.items()
-            if name == "name" or (round.origin == Round.Origin.WORKERS and not unused.get(name))
+            if name == "name" or (round.origin == Round.Origin.WORKERS and round.offers(name))
         }
         if is_under_way(round):
-            for name in FIXED_BY_WORK.keys() & self.fields.keys():
+            for name in self.fields.keys() & Round.FIXED_BY_WORK:
                 self.fields[name].disabled = True
                 self.fields[name].help_text = "Fixed once the round is open or has been worked in."
 
@@ -160,26 +149,3 @@ def _batch_caption(batch: Batch) -> str:
 def _version_caption(version: Any) -> str:
     title = version.titles.get("en") or next(iter(version.titles.values()), "")
     return f"{version} · {title}"
-
-
-class SplitForm(forms.Form):
-    count = forms.IntegerField(label="Batches", min_value=1, max_value=MOST_BATCHES, initial=5)
-    per_system = forms.IntegerField(
-        label="Dialogues from each system, per batch", min_value=1, required=False,
-        help_text="Empty for as many as the smallest system allows. The rest can be split later.",
-    )  # fmt: skip
-    use_all = forms.BooleanField(
-        label="Use every dialogue", required=False,
-        help_text="Each batch then has the systems in the corpus's own proportions, and not in equal shares.",
-    )  # fmt: skip
-    seed = forms.IntegerField(
-        min_value=0, max_value=LARGEST_SEED, initial=0, help_text="The same seed gives the same batches."
-    )
-
-
-class SearchForm(forms.Form):
-    q = forms.CharField(required=False, max_length=200)
-    system = forms.CharField(required=False, strip=False)
-    batch = forms.CharField(required=False)
-    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
-    before = forms.IntegerField(required=False, min_value=0, max_value=2**62)

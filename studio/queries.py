@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.text import capfirst
 
 from annotation.models import Round
 from annotation.queries.rounds import has_work
@@ -15,27 +16,20 @@ from corpus.queries import batch_named
 from taxonomy.models import Version
 
 Choices = dict[str, Any]
-# Answers given under one value of these could not be compared with answers given under another.
-FIXED_BY_WORK = {"uses_flow": "the decision flow", "fixed_panel": "the fixed panel", "stop_early": "stopping early"}
-CHANGEABLE = ("name", "annotators", "dialogues_per_worker", "lease_minutes", *FIXED_BY_WORK)
+CHANGEABLE = ("name", *Round.SETTINGS)
 
 
 def next_choices(last: Round) -> dict[str, Any]:
     """Arguments for `plan_round`: the settings of `last`, with the newest version and the next batch."""
-    return {
+    return {name: getattr(last, name) for name in Round.SETTINGS} | {
         "name": free_name(last.name),
         "version": Version.objects.named(last.version.taxonomy.name),
-        "annotators": last.annotators,
         "corpus": last.corpus,
         "source": last.source,
         "batch": next_batch(last),
         "target_rule": last.target_rule,
         # Only leaving out a flow that was there is a choice to keep.
         "uses_flow": last.uses_flow or last.version.scheme.flow is None,
-        "fixed_panel": last.fixed_panel,
-        "stop_early": last.stop_early,
-        "dialogues_per_worker": last.dialogues_per_worker,
-        "lease_minutes": last.lease_minutes,
         "language": last.posting.language,
         "barred": list(barred_rounds(last)),
         "previous": last,
@@ -113,3 +107,21 @@ def is_under_way(round: Round) -> bool:
 
 def barred_rounds(round: Round) -> QuerySet[Round]:
     return Round.objects.filter(posting__in=round.posting.barred.all()).order_by("pk")
+
+
+def settings_in_words(round: Round) -> list[tuple[str, str]]:
+    """(label, value) of each setting that is in force."""
+    names = Round.SETTINGS if round.origin != Round.Origin.IMPORTED else ("annotators",)
+    words = []
+    for name in filter(round.offers, names):
+        field: Any = Round._meta.get_field(name)
+        value = getattr(round, name)
+        if isinstance(value, bool):
+            text = "Yes" if value else "No" if name == "uses_flow" else ""
+        else:
+            text = "" if value is None else dict(field.choices)[value] if field.choices else f"{value:,}"
+        if name == "annotators" and (round.stop_early or round.origin == Round.Origin.IMPORTED):
+            text = f"Up to {text}"
+        if text:
+            words.append((str(capfirst(field.verbose_name)), text))
+    return words

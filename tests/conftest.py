@@ -11,12 +11,16 @@ from hypothesis import settings as hypothesis_settings
 
 from tests.support.services import Postgres
 
+SLOW_FIXTURES = {"site", "browser", "real_data", "postgres"}
+DATABASE_FIXTURES = {"db", "transactional_db", "site"}
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run on a private Postgres server instead of SQLite")
+    parser.addoption("--all", action="store_true", help="also run the slow tests")
 
 
 def pytest_configure(config):
@@ -39,6 +43,24 @@ def pytest_configure(config):
     django.setup()
     django.conf.settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     config.pluginmanager.import_plugin("tests.support.fixtures")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """A test that is asked for by its file or name always runs."""
+    is_named = config.getoption("keyword") or any(".py" in argument for argument in config.args)
+
+    def is_wanted(item):
+        fixtures = set(item.fixturenames)
+        is_slow = item.get_closest_marker("slow") or fixtures & SLOW_FIXTURES
+        has_database = item.get_closest_marker("django_db") or fixtures & DATABASE_FIXTURES
+        if config.getoption("--postgres") and not has_database:
+            return False  # the run on SQLite has had it
+        return config.getoption("--all") or not is_slow
+
+    if not is_named:
+        config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+        items[:] = filter(is_wanted, items)
 
 
 def pytest_runtest_setup(item):

@@ -17,11 +17,9 @@ from annotation.stopping_rule import FEWEST_WORKERS
 from core.bulk import delete_rows, insert_rows, update_statistics
 from core.db import fetch, sql_time
 from core.errors import Refusal
-from core.fields import check_name
+from core.fields import check_fields, check_name
 from crowd.actions.postings import create_posting
 from crowd.models import Participant, Posting
-
-MOST_ANNOTATORS = 1000
 
 
 def create_round(draft: Round, targets: Iterable[tuple[int, int]], *, language: str = "en") -> Round:
@@ -49,8 +47,7 @@ def check_round_name(name: str) -> None:
 def check_rules(round: Round) -> None:
     if round.version.number is None:
         raise Refusal("A round needs a published version. Publish the draft first.")
-    if not 1 <= round.annotators <= MOST_ANNOTATORS:
-        raise Refusal(f"The number of annotators must be from 1 to {MOST_ANNOTATORS}.")
+    check_fields(round, Round.SETTINGS)
     if round.uses_flow and round.version.scheme.flow is None:
         raise Refusal(f"{round.version} has no decision flow.")
     if round.fixed_panel and (round.stop_early is not None or round.dialogues_per_worker):
@@ -60,10 +57,6 @@ def check_rules(round: Round) -> None:
             raise Refusal("Only a breakdown round can stop early.")
         if not 0.5 < round.stop_early < 1:
             raise Refusal("The confidence for stopping early must be above 0.5 and below 1, such as 0.95.")
-    if round.dialogues_per_worker is not None and not 1 <= round.dialogues_per_worker <= 1_000_000:
-        raise Refusal("The number of dialogues per worker must be from 1 to 1,000,000.")
-    if not 1 <= round.lease_minutes <= 7 * 24 * 60:
-        raise Refusal("A lease must last from a minute to a week.")
 
 
 @transaction.atomic

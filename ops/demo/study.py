@@ -11,7 +11,7 @@ from agreement.actions.reports import fresh_report
 from annotation.models import Round
 from corpus.actions import split_corpus
 from crowd.models import Worker
-from detection.background import request_detection
+from detection.actions import request_detection
 from ops.demo.dialogues import load_corpus
 from ops.demo.votes import WORKER_PREFIX, simulate_votes
 from studio.actions import plan_round

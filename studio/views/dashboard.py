@@ -30,6 +30,10 @@ SITE = [
     ("API tokens", "key", "access:tokens"),
     ("API reference", "code", "access:reference"),
 ]
+ROWS = [
+    ("Judgements", "checklist", "admin:annotation_judgement_changelist"),
+    ("Assignments", "assignment", "admin:annotation_assignment_changelist"),
+]
 ACCOUNTS = ("Accounts", "group", "access:accounts")
 
 
@@ -109,7 +113,8 @@ def next_action(round: Any, progress: RoundProgress | None) -> Action:
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     site = [*SITE, ACCOUNTS] if request.user.is_superuser else SITE
-    return [{"items": _items(STUDY, request.path)}, {"items": _items(site, request.path), "separator": True}]
+    study = [*STUDY, *ROWS] if can_change(request.user) else STUDY
+    return [{"items": _items(study, request.path)}, {"items": _items(site, request.path), "separator": True}]
 
 
 def _items(entries: list[tuple[str, str, str]], path: str) -> list[dict[str, Any]]:

@@ -24,7 +24,7 @@ from jobs.models import Job
 from studio.actions import draft_round, is_big, start_changing_round, start_deleting_round, start_round, targets_of
 from studio.cautions import cautions_for, open_door_cautions, target_cautions
 from studio.forms import NewRoundForm, SettingsForm
-from studio.queries import barred_rounds, next_choices
+from studio.queries import barred_rounds, next_choices, settings_in_words
 from taxonomy.models import BREAKDOWN, Version
 
 SKIPS_PER_PAGE = 20
@@ -46,6 +46,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
     context |= {
         "tab": "overview",
         "cautions": cautions_for(round),
+        "settings": settings_in_words(round),
         "barred": barred_rounds(round),
         "target_rule": RULES.get(round.target_rule),
         "later_rounds": (round.derived.all() | round.following.all()).order_by("pk"),

@@ -25,7 +25,7 @@ LET_IN = {
     who.RESEARCHERS: ({"researcher", "admin", "another site"}, {"researcher", "admin"}),
     who.ADMINS: ({"admin"},) * 2,
 }
-# Django's admin has these for models that are registered with it, and there are none.
+# Django's admin has these for kinds of model page that Hatan doesn't use.
 ANSWERS_NOBODY = {"admin:autocomplete", "admin:view_on_site", "admin:catch_all_view"}
 
 
@@ -67,6 +67,8 @@ def test_each_url_lets_in_exactly_its_audience(world):
     of_pages, of_api = visitors(world)
     faults = []
     for name, route in every_route():
+        if AUDIENCE[name] == who.BY_DJANGO:
+            continue
         is_chat = name.startswith("collection:")
         workers = (world.chatter, world.other_chatter) if is_chat else (world.worker, world.other_worker)
         is_api = route.startswith("api/")

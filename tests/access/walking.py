@@ -6,6 +6,7 @@ from collections import Counter, deque
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, quote, urlencode, urljoin, urlsplit
 
+from django.apps import apps
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -15,6 +16,7 @@ from tests.access.arguments import path_arguments, query_arguments
 _FIXED = {
     "unknown": "/api/nothing/",
     "admin:catch_all_view": "/admin/nothing/",
+    "admin:app_list": "/admin/annotation/",
     "admin:view_on_site": "/admin/r/0/0/",
 }
 _VISITS_OF_A_KIND = 2
@@ -31,6 +33,9 @@ def every_route(patterns=None, prefix="", namespace=""):
 
 
 def path_to(world, name, route):
+    if name.startswith("admin:annotation_"):
+        rows = apps.get_model("annotation", name.split("_")[1]).objects
+        return "/" + route.replace("<path:object_id>", str(rows.last().pk))
     if name in _FIXED:
         return _FIXED[name]
     arguments, query = path_arguments(world, name, route), query_arguments(world, name)

@@ -28,8 +28,8 @@ from crowd.actions.postings import change_terms
 from crowd.actions.workers import decide
 from crowd.models import Entrance, Participant, Payout
 from crowd.work import work_of
-from detection.background import request_answer, request_detection
-from detection.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question
+from detection.actions import request_answer, request_detection
+from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question
 from exchange.files import keep_upload
 from exchange.tasks import queue_check, queue_import, queue_release
 from jobs import registry

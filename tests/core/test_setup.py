@@ -1,46 +1,21 @@
 """A command on an empty data folder, with no set-up step."""
 
-import json
 import re
 import subprocess
 
 from django.core.management import call_command
-from django.db import connection
 
 import hatan
 from tests.support.site import ROOT
 
-SHAPE = """
-import json
-from tests.core.test_setup import shape_of_database
-print(json.dumps(shape_of_database()))
-"""
 
-
-def shape_of_database():
-    """Leaves out the names that Django makes up, which it looks up rather than assumes."""
-    with connection.cursor() as cursor:
-        look = connection.introspection
-        return {
-            table: [
-                sorted(
-                    [it.name, str(it.type_code), it.null_ok]
-                    for it in look.get_table_description(cursor, table)
-                    # Django's own migrations give its link tables a wider id than its models do.
-                    if not (table.startswith("auth_") and it.name == "id")
-                ),
-                sorted(
-                    json.dumps([it["columns"], it["unique"], it["check"], it["index"], it["foreign_key"]])
-                    for it in look.get_constraints(cursor, table).values()
-                ),
-            ]
-            for table in look.table_names()
-        }
-
-
-def test_a_new_database_is_as_the_migrations_would_leave_it(db, site):
-    assert json.loads(site.python(SHAPE)) == shape_of_database()
+def test_a_new_database_is_made_by_its_migrations(site):
+    site.run("taxonomy", "list")
     site.run("migrate", "--check")
+    applied = [name for (name,) in site.query("SELECT name FROM django_migrations WHERE app = 'jobs' ORDER BY applied")]
+    assert applied[:2] == ["0001_initial", "0002_job_names"]
+    # Each was run at a time of its own, and not merely recorded.
+    assert len(site.query("SELECT DISTINCT applied FROM django_migrations")) > 20
 
 
 def test_the_migrations_match_the_models(db):

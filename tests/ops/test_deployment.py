@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import httpx
 import pytest
@@ -106,6 +107,7 @@ def test_every_setting_is_documented():
     assert {name for name in settings if name not in GUIDE} == set()
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target", tmp_path / "installed"]
@@ -119,5 +121,36 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
         assets = re.findall(r'"(/static/[^"]+)"', page.text + httpx.get(f"{site.url}/admin/login/").text)
         assert assets and all(httpx.get(site.url + asset).is_success for asset in assets)
         assert site.python("import hatan; print(hatan.__file__)").startswith(str(tmp_path / "installed"))
+    finally:
+        site.stop()
+
+
+def test_no_file_in_the_working_folder_is_run(site):
+    for name in ("corpus", "jobs", "numpy", "celery"):
+        (site.folder / f"{name}.py").write_text(f"open({str(site.folder / 'ran')!r}, 'w')")
+    site.env["HATAN_DATA_DIR"] = "data"
+    site.python("from jobs.actions import enqueue; enqueue('report', 'Report', {'round_id': 0})")
+    site.serve_with_workers()
+    site.env["HATAN_DATA_DIR"] = str(site.folder / "data")
+    wait_until(lambda: site.query("SELECT 1 FROM jobs_job WHERE state = 'done'"), "the job")
+    assert not (site.folder / "ran").exists()
+
+
+@pytest.mark.slow
+def test_the_demo_runs_on_the_lowest_versions_allowed(tmp_path):
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    python = tmp_path / "lowest/bin/python"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "lowest"], check=True)
+    lowest = [requirement.partition(",")[0].replace(">=", "==") for requirement in needed]
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-compile"]
+    subprocess.run([*pip, *lowest], check=True)
+    site = Site(tmp_path / "site")
+    site.command = lambda *args: [python, ROOT / "manage.py", *map(str, args)]
+    try:
+        site.serve(command="demo")
+        link = wait_until(lambda: re.search(r"http://\S+/w/\w+/", site.log()), "the worker link")[0]
+        for url in (link, f"{site.url}/admin/login/", f"{site.url}/api/v1/schema/"):
+            httpx.get(url, timeout=60).raise_for_status()
+        assert jobs_finish(site)
     finally:
         site.stop()

@@ -12,3 +12,8 @@ def finished_round(name="first", labels=("B", "B"), **options):
 
 def turns_of(round):
     return set(round.tasks.values_list("dialogue__source_id", "targets__turn__index"))
+
+
+def treat_as_large(monkeypatch, above):
+    for module in ("corpus.queries", "studio.actions"):
+        monkeypatch.setattr(f"{module}.MOST_DIALOGUES_AT_ONCE", above)

@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.models import Round
-from studio import actions
+from tests.studio.helpers import treat_as_large
 from tests.support.clients import api_client
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
 
@@ -75,12 +75,15 @@ def test_the_next_round_inherits_and_takes_the_next_batch(api):
 
 
 def test_a_large_round_is_made_and_deleted_by_a_job(api, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
+    treat_as_large(monkeypatch, above=2)
     make_corpus()
     started = api.post("/api/v1/rounds/", PILOT)
     assert (started.status_code, started.json()["state"]) == (202, "queued")
     run_jobs()
     assert api.get(started["Location"]).json()["result"]["round"] == "pilot"
+    assert api.patch("/api/v1/rounds/pilot/", {"annotators": 9}).status_code == 202
+    run_jobs()
+    assert api.patch("/api/v1/rounds/pilot/", {"lease_minutes": 9}).json()["places"] == 27
     assert api.delete("/api/v1/rounds/pilot/").status_code == 202
     run_jobs()
     assert api.get("/api/v1/rounds/pilot/").status_code == 404

@@ -7,16 +7,14 @@ from django.urls import reverse
 
 from annotation.models import Round
 from corpus import queries as corpus_queries
-from corpus import tasks
 from corpus.actions import split_corpus
 from corpus.models import Corpus, Turn
 from corpus.queries import find_dialogues
 from crowd.queries.links import main_entrance
 from jobs.actions import enqueue
 from jobs.models import Job
-from studio import actions
 from taxonomy.models import Version
-from tests.studio.helpers import finished_round
+from tests.studio.helpers import finished_round, treat_as_large
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -62,7 +60,7 @@ def test_the_dashboard_gives_each_round_its_agreement_and_next_action(researcher
 
 
 def test_the_dashboard_shows_a_job_that_waits_or_failed(researcher):
-    enqueue(tasks.build_batches, "Split it", {"corpus_id": 0, "batches_before": 0})
+    enqueue("split_corpus", "Split it", {"corpus_id": 0, "batches_before": 0})
     assert "Split it" in researcher.get("/admin/").text
     run_jobs()
     assert "has been deleted" in researcher.get("/admin/").text
@@ -107,7 +105,7 @@ def test_an_error_taxonomy_starts_from_the_latest_breakdowns(researcher):
 
 
 def test_a_big_round_is_made_by_a_job(researcher, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
+    treat_as_large(monkeypatch, above=2)
     reply = researcher.post(at("new_round"), values(make_corpus()))
     assert reply.url == Job.objects.get().get_absolute_url()
     run_jobs()
@@ -115,7 +113,7 @@ def test_a_big_round_is_made_by_a_job(researcher, monkeypatch):
 
 
 def test_the_places_of_a_big_round_are_changed_by_a_job(researcher, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
+    treat_as_large(monkeypatch, above=2)
     round = make_round(annotators=3)
     page = at("round_settings", round.pk)
     settings = {"name": "renamed", "annotators": 3, "language": "en", "lease_minutes": 5}

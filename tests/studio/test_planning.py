@@ -13,7 +13,7 @@ from studio.cautions import cautions_for
 from studio.queries import barred_rounds, free_name, next_choices
 from taxonomy.actions import make_example, publish_version
 from taxonomy.models import Version
-from tests.studio.helpers import finished_round, turns_of
+from tests.studio.helpers import finished_round, treat_as_large, turns_of
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -162,7 +162,7 @@ def test_a_refused_change_changes_nothing():
 
 
 def test_big_work_is_left_to_jobs_that_give_the_same_result(monkeypatch):
-    monkeypatch.setattr(actions, "MOST_DIALOGUES_AT_ONCE", 2)
+    treat_as_large(monkeypatch, above=2)
     corpus, other = make_corpus(dialogues=6), make_round("other")
     assert isinstance(start_split(corpus, 2), Job)
     run_jobs()

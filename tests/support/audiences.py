@@ -18,11 +18,19 @@ SIGNED_IN = "any account, to write too"
 READERS = "any account to read, and researchers to write"
 RESEARCHERS = "researchers"
 ADMINS = "admins"
+BY_DJANGO = "researchers, by the rules of Django's admin"
 
 _OF_NO_APP = {
     ANYONE: "home healthz unknown admin:login",
     SIGNED_IN: """admin:index admin:logout admin:password_change admin:password_change_done admin:search admin:jsi18n
         admin:autocomplete admin:view_on_site admin:catch_all_view""",
+    # Django's own pages of models answer a POST with the list or a refusal. tests/annotation/test_admin.py has them.
+    BY_DJANGO: "admin:app_list "
+    + " ".join(
+        f"admin:annotation_{model}_{page}"
+        for model in ("judgement", "assignment")
+        for page in ("changelist", "change", "history")
+    ),
 }
 
 

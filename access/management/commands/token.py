@@ -1,47 +1,44 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.management.base import CommandParser
 
 from access.actions import create_token, revoke_token
 from access.models import Token
 from access.queries import account_named
-from core.command import HatanCommand
+from core.command import CommandWithActions, Options
 from core.errors import NotFound, Refusal
+from core.tables import aligned
 
 
-class Command(HatanCommand):
+class Command(CommandWithActions):
     help = "Create, list and revoke tokens for the REST API."
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-        create = actions.add_parser("create", help="print a new token, once")
+    def add_actions(self) -> None:
+        create = self.action("create", "print a new token, once")
         create.add_argument("name", help="what it is for")
         create.add_argument("--user", help="its owner; needed unless there is just one account")
         create.add_argument("--read-only", action="store_true", help="give it only a reader's rights")
-        listing = actions.add_parser("list", help="show the tokens that are not revoked")
+        listing = self.action("list", "show the tokens that are not revoked")
         listing.add_argument("--user", help="only this account's")
-        revoke = actions.add_parser("revoke", help="end a token at once")
+        revoke = self.action("revoke", "end a token at once")
         revoke.add_argument("id", type=int, help="as `hatan token list` shows it")
-        for action in (create, listing, revoke):
-            self.add_json_flag(action)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        match options["action"]:
-            case "create":
-                owner = account_named(options["user"]) if options["user"] else _only_account()
-                token, secret = create_token(owner, options["name"], read_only=options["read_only"])
-                self.reply(options, _described(token) | {"token": secret}, secret)
-            case "list":
-                owned = account_named(options["user"]).tokens if options["user"] else Token.objects
-                tokens = owned.filter(revoked_at=None).select_related("user")
-                text = "\n".join(map(_line, tokens)) or "There are no tokens."
-                self.reply(options, {"tokens": list(map(_described, tokens))}, text)
-            case "revoke":
-                if not (found := Token.objects.filter(pk=options["id"]).first()):
-                    raise NotFound(f"There is no token {options['id']}. `hatan token list` shows their ids.")
-                revoke_token(found)
-                self.reply(options, _described(found) | {"revoked": True}, f"The token “{found}” is revoked.")
+    def do_create(self, options: Options) -> None:
+        owner = account_named(options["user"]) if options["user"] else _only_account()
+        token, secret = create_token(owner, options["name"], read_only=options["read_only"])
+        self.reply(options, _described(token) | {"token": secret}, secret)
+
+    def do_list(self, options: Options) -> None:
+        owned = account_named(options["user"]).tokens if options["user"] else Token.objects
+        tokens = owned.filter(revoked_at=None).select_related("user")
+        text = aligned(map(_row, tokens), right=[0]) or "There are no tokens."
+        self.reply(options, {"tokens": list(map(_described, tokens))}, text)
+
+    def do_revoke(self, options: Options) -> None:
+        if not (found := Token.objects.filter(pk=options["id"]).first()):
+            raise NotFound(f"There is no token {options['id']}. `hatan token list` shows their ids.")
+        revoke_token(found)
+        self.reply(options, _described(found) | {"revoked": True}, f"The token “{found}” is revoked.")
 
 
 def _only_account() -> User:
@@ -65,6 +62,6 @@ def _described(token: Token) -> dict[str, Any]:
     }
 
 
-def _line(token: Token) -> str:
+def _row(token: Token) -> tuple[object, ...]:
     rights = "read and write" if token.can_change else "read-only"
-    return f"{token.pk:>4}  …{token.ending}  {token.name} ({token.user}, {rights})"
+    return token.pk, f"…{token.ending}", f"{token.name} ({token.user}, {rights})"

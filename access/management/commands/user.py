@@ -1,56 +1,53 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.management.base import CommandParser
 
-from access import queries
-from access.actions import add_account, reset_password, set_active, set_role
+from access import actions
 from access.models import Role, role_of
-from core.command import HatanCommand
+from access.queries import account_named, accounts
+from core.command import CommandWithActions, Options
 
 
-class Command(HatanCommand):
+class Command(CommandWithActions):
     help = "Add, list and change the accounts that sign in to the admin."
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-        for action, text in {
-            "add": "make an account, and print its generated password once",
-            "list": "show the accounts",
-            "reset": "give an account a new password, and lift its lock-outs",
-            "role": "change an account's role",
-            "deactivate": "sign an account out, keep it out, and revoke its tokens",
-            "activate": "let a deactivated account sign in again",
-        }.items():
-            arguments = actions.add_parser(action, help=text, description=text)
-            self.add_json_flag(arguments)
-            if action != "list":
-                arguments.add_argument("name")
-        actions.choices["add"].add_argument(
-            "--role", choices=Role.values, default=Role.RESEARCHER, help="default: researcher"
-        )
-        actions.choices["role"].add_argument("role", choices=Role.values)
+    def add_actions(self) -> None:
+        add = self.action("add", "make an account, and print its generated password once")
+        self.action("list", "show the accounts")
+        reset = self.action("reset", "give an account a new password, and lift its lock-outs")
+        role = self.action("role", "change an account's role")
+        deactivate = self.action("deactivate", "sign an account out, keep it out, and revoke its tokens")
+        activate = self.action("activate", "let a deactivated account sign in again")
+        for action in (add, reset, role, deactivate, activate):
+            action.add_argument("name")
+        add.add_argument("--role", choices=Role.values, default=Role.RESEARCHER, help="default: researcher")
+        role.add_argument("role", choices=Role.values)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        action, password = options["action"], None
-        if action == "list":
-            users = list(queries.accounts())
-            text = "\n".join(map(_line, users)) or "There are no accounts. Add one: hatan user add NAME --role admin"
-            return self.reply(options, {"users": list(map(_described, users))}, text)
-        if action == "add":
-            user, password = add_account(options["name"], options["role"])
-        else:
-            user = queries.account_named(options["name"])
-            if action == "reset":
-                password = reset_password(user)
-            elif action == "role":
-                set_role(user, options["role"])
-            else:
-                set_active(user, action == "activate")
-        if password:
-            text = f"{_line(user)}\nPassword, shown only now: {password}"
-            return self.reply(options, _described(user) | {"password": password}, text)
-        return self.reply(options, _described(user), _line(user))
+    def do_add(self, options: Options) -> None:
+        self.show_password(options, *actions.add_account(options["name"], options["role"]))
+
+    def do_list(self, options: Options) -> None:
+        users = list(accounts())
+        text = "\n".join(map(_line, users)) or "There are no accounts. Add one: hatan user add NAME --role admin"
+        self.reply(options, {"users": list(map(_described, users))}, text)
+
+    def do_reset(self, options: Options) -> None:
+        user = account_named(options["name"])
+        self.show_password(options, user, actions.reset_password(user))
+
+    def do_role(self, options: Options) -> None:
+        actions.set_role(user := account_named(options["name"]), options["role"])
+        self.reply(options, _described(user), _line(user))
+
+    def do_activate(self, options: Options) -> None:
+        actions.set_active(user := account_named(options["name"]), options["action"] == "activate")
+        self.reply(options, _described(user), _line(user))
+
+    do_deactivate = do_activate
+
+    def show_password(self, options: Options, user: User, password: str) -> None:
+        text = f"{_line(user)}\nPassword, shown only now: {password}"
+        self.reply(options, _described(user) | {"password": password}, text)
 
 
 def _described(user: User) -> dict[str, Any]:

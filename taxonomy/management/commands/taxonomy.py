@@ -1,11 +1,10 @@
 from pathlib import Path
 from shlex import quote
-from typing import Any
 
 import msgspec
-from django.core.management.base import CommandParser
 
-from core.command import HatanCommand
+from core.command import CommandWithActions, Options
+from core.tables import aligned
 from taxonomy.actions import import_file, publish_version
 from taxonomy.changes import Lineage, compare
 from taxonomy.models import Version
@@ -14,44 +13,37 @@ from taxonomy.queries import comparison_data, manual_language, named_version, ve
 _VERSION = "such as bu (the latest), bu@1 or bu@draft (the newest draft)"
 
 
-class Command(HatanCommand):
+class Command(CommandWithActions):
     help = "List, show, compare, export, import and publish taxonomies, and print their manuals."
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-        listing = actions.add_parser("list", help="list every version and draft")
-        show = actions.add_parser("show", help="show a version's categories, and where they came from")
-        export = actions.add_parser("export", help="write a version's YAML file")
-        manual = actions.add_parser("manual", help="write the manual as Markdown, or as HTML to a .html file")
-        publish = actions.add_parser("publish", help="publish a draft")
+    def add_actions(self) -> None:
+        self.action("list", "list every version and draft")
+        show = self.action("show", "show a version's categories, and where they came from")
+        export = self.action("export", "write a version's YAML file", json=False)
+        manual = self.action("manual", "write the manual as Markdown, or as HTML to a .html file", json=False)
+        publish = self.action("publish", "publish a draft")
         for action in (show, export, manual, publish):
             action.add_argument("taxonomy", metavar="VERSION", help=_VERSION)
         for action in (export, manual):
             action.add_argument("--output", type=Path, metavar="PATH", help="instead of standard output")
         manual.add_argument("--language", help="such as ja; by default the version's main language")
         publish.add_argument("--note", default="", help="why this version is needed")
-        comparing = actions.add_parser("compare", help="list the changes from one version to another")
+        comparing = self.action("compare", "list the changes from one version to another")
         comparing.add_argument("old", help=_VERSION)
         comparing.add_argument("new")
-        reading = actions.add_parser("import", help="read a YAML file as a draft")
+        reading = self.action("import", "read a YAML file as a draft")
         reading.add_argument("path", type=Path)
         reading.add_argument("--name", default="", help="the taxonomy, instead of the one that the file names")
         reading.add_argument("--note", default="", help="why this version is needed, instead of the file's note")
         reading.add_argument("--publish", action="store_true", help="publish it as the next version at once")
-        for action in (listing, show, publish, comparing, reading):
-            self.add_json_flag(action)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        getattr(self, f"do_{options['action']}")(options)
-
-    def do_list(self, options: dict[str, Any]) -> None:
+    def do_list(self, options: Options) -> None:
         versions = Version.objects.select_related("taxonomy", "parent__taxonomy").order_by("taxonomy__name", "id")
         rows = [version_summary(version) for version in versions]
-        width = max((len(row["version"]) for row in rows), default=0)
-        lines = [f"{row['version']:{width}}  {row['categories']:3} categories  {row['title']}" for row in rows]
-        self.reply(options, {"versions": rows}, "\n".join(lines))
+        lines = [(row["version"], f"{row['categories']:3} categories", row["title"]) for row in rows]
+        self.reply(options, {"versions": rows}, aligned(lines))
 
-    def do_show(self, options: dict[str, Any]) -> None:
+    def do_show(self, options: Options) -> None:
         version = named_version(options["taxonomy"])
         scheme, origins = version.scheme, Lineage().origins(version)
         lines = [f"{version}: {scheme.say(scheme.title)}", version.note, ""]
@@ -64,18 +56,18 @@ class Command(HatanCommand):
             lines += ["", f"Questions in its decision flow: {len(scheme.questions)}{origin}."]
         self.reply(options, version_summary(version) | {"content": msgspec.to_builtins(scheme)}, "\n".join(lines))
 
-    def do_compare(self, options: dict[str, Any]) -> None:
+    def do_compare(self, options: Options) -> None:
         found = compare(named_version(options["old"]), named_version(options["new"]))
         reworded = [f"Reworded {it.place} ({it.language})\n  - {it.before}\n  + {it.after}" for it in found.wording]
         data = comparison_data(found)
         self.reply(options, data, "\n".join(found.categories + found.flow + reworded) or "They are the same.")
 
-    def do_export(self, options: dict[str, Any]) -> None:
+    def do_export(self, options: Options) -> None:
         from taxonomy.files import dump_version
 
         self._write(options["output"], dump_version(named_version(options["taxonomy"])).decode())
 
-    def do_manual(self, options: dict[str, Any]) -> None:
+    def do_manual(self, options: Options) -> None:
         from taxonomy.manual import manual_document, manual_markdown
 
         version, output = named_version(options["taxonomy"]), options["output"]
@@ -83,7 +75,7 @@ class Command(HatanCommand):
         as_html = output and output.suffix.lower() in (".html", ".htm")
         self._write(output, (manual_document if as_html else manual_markdown)(version, language))
 
-    def do_import(self, options: dict[str, Any]) -> None:
+    def do_import(self, options: Options) -> None:
         from taxonomy.files import MAX_FILE_BYTES
 
         with options["path"].open("rb") as file:
@@ -92,7 +84,7 @@ class Command(HatanCommand):
         next_step = f" Rounds can use it after `hatan taxonomy publish {quote(version.taxonomy.name)} --note WHY`."
         self.reply(options, version_summary(version), f"Imported {version}.{next_step * version.is_draft}")
 
-    def do_publish(self, options: dict[str, Any]) -> None:
+    def do_publish(self, options: Options) -> None:
         reference = options["taxonomy"]
         draft = named_version(reference if "@" in reference else f"{reference}@draft")
         version = publish_version(draft, options["note"])

@@ -1,1 +1,0 @@
-from detection.actions import request_answer, request_detection  # noqa: F401

@@ -1,1 +1,0 @@
-from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question  # noqa: F401
