@@ -22,3 +22,8 @@ def row_lock(alias: str, *, skip_locked: bool = False) -> str:
     if not on_postgres():
         return ""
     return f"FOR NO KEY UPDATE OF {alias}{' SKIP LOCKED' if skip_locked else ''}"
+
+
+def hold_seats(round_id: int) -> None:
+    """Makes the newcomers to a fixed panel take turns."""
+    fetch(f"SELECT 1 FROM annotation_round r WHERE r.id = %s {row_lock('r')}", [round_id])

@@ -1,5 +1,4 @@
 from drf_spectacular.utils import extend_schema_field
-from rest_framework import serializers
 from rest_framework import serializers as s
 
 from access.serializers import Input
@@ -64,31 +63,31 @@ class SuggestedExerciseSerializer(s.Serializer):
 
 
 class JudgementFilter(Input):
-    status = serializers.ChoiceField(
+    status = s.ChoiceField(
         [*Judgement.Status.values, ANY_STATUS], default="counted", help_text="Only counted ones enter figures."
     )
-    label = serializers.CharField(required=False, help_text="A code that the answer holds.")  # type: ignore[assignment]
-    annotator = serializers.CharField(required=False, help_text="A pseudonym, or an imported id.")
-    group = serializers.CharField(required=False, help_text="The annotator's group.")
-    dialogue = serializers.CharField(required=False, help_text="A dialogue's source id.")
-    turn = serializers.IntegerField(required=False, help_text="A turn's number within its dialogue.")
-    subset = serializers.CharField(required=False, help_text="The system that the dialogue came from.")
-    commented = serializers.BooleanField(required=False, help_text="Only those with, or without, a comment.")
+    label = s.CharField(required=False, help_text="A code that the answer holds.")  # type: ignore[assignment]
+    annotator = s.CharField(required=False, help_text="A pseudonym, or an imported id.")
+    group = s.CharField(required=False, help_text="The annotator's group.")
+    dialogue = s.CharField(required=False, help_text="A dialogue's source id.")
+    turn = s.IntegerField(required=False, help_text="A turn's number within its dialogue.")
+    subset = s.CharField(required=False, help_text="The system that the dialogue came from.")
+    commented = s.BooleanField(required=False, help_text="Only those with, or without, a comment.")
 
 
-class JudgementSerializer(serializers.Serializer):
+class JudgementSerializer(s.Serializer):
     """One annotator's answer on one turn."""
 
-    id = serializers.IntegerField()
-    dialogue = serializers.CharField(help_text="The dialogue's source id.")
-    subset = serializers.CharField()
-    turn = serializers.IntegerField()
-    text = serializers.CharField(help_text="The turn's utterance.")
-    annotator = serializers.CharField(allow_null=True, help_text="A pseudonym or imported id. Null if anonymous.")
-    group = serializers.CharField()
-    label = serializers.CharField(help_text="The category's code. Several are joined by +.")  # type: ignore[assignment]
-    status = serializers.ChoiceField(Judgement.Status.values)
-    path = serializers.ListField(child=serializers.CharField(), help_text="Steps of question:choice in the flow.")
-    milliseconds = serializers.IntegerField(allow_null=True)
-    comment = serializers.CharField()
-    simulated = serializers.BooleanField(help_text="A program made this vote up.")
+    id = s.IntegerField()
+    dialogue = s.CharField(help_text="The dialogue's source id.")
+    subset = s.CharField()
+    turn = s.IntegerField()
+    text = s.CharField(help_text="The turn's utterance.")
+    annotator = s.CharField(allow_null=True, help_text="A pseudonym or imported id. Null if anonymous.")
+    group = s.CharField()
+    label = s.CharField(help_text="The category's code. Several are joined by +.")  # type: ignore[assignment]
+    status = s.ChoiceField(Judgement.Status.values)
+    path = s.ListField(child=s.CharField(), help_text="Steps of question:choice in the flow.")
+    milliseconds = s.IntegerField(allow_null=True)
+    comment = s.CharField()
+    simulated = s.BooleanField(help_text="A program made this vote up.")

@@ -9,7 +9,7 @@ from access.serializers import Input
 from collection.models import RULES, Chat, Collection
 from collection.queries import CollectionProgress
 from corpus.models import Turn
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 
 
 class CollectionChange(Input, serializers.ModelSerializer):
@@ -58,7 +58,7 @@ class CollectionDetails(CollectionSummary):
     def to_representation(self, collection: Any) -> dict[str, Any]:
         """With `is_reader` in the context, it leaves out what readers may not see."""
         collection.progress = CollectionProgress(collection)
-        collection.link = None if self.context.get("is_reader") else main_entrance(collection.posting)
+        collection.link = None if self.context.get("is_reader") else main_link(collection.posting)
         return super().to_representation(collection)
 
     class Meta(CollectionSummary.Meta):

@@ -14,21 +14,19 @@ from access.serializers import read_body, read_query
 from crowd import files
 from crowd.actions import links, payouts, workers
 from crowd.actions.postings import change_terms
-from crowd.actions.workers import erase_worker
 from crowd.models import Participant
-from crowd.queries import links as crowd_links
 from crowd.queries.codes import check_codes
-from crowd.queries.links import entrance_in
+from crowd.queries.links import link_in
 from crowd.queries.pay import accounts_of, payout_in, payouts_of, summarise
 from crowd.queries.workers import participant_in, people_of, select_participants
 from crowd.serializers import (
     ApprovalQuery,
     CodeFindingSerializer,
-    EntranceChange,
-    EntranceSerializer,
     Erasure,
     Invitations,
-    NewEntrance,
+    LinkChange,
+    LinkSerializer,
+    NewLink,
     NewPayout,
     PastedCodes,
     PayoutDownload,
@@ -68,37 +66,35 @@ class Terms(WorkView):
 
 
 class Links(WorkView):
-    @extend_schema(summary="List the ways in", responses=EntranceSerializer(many=True))
+    @extend_schema(summary="List the links", responses=LinkSerializer(many=True))
     def get(self, request: Request, name: str) -> Response:
-        return Response(EntranceSerializer(self.work.posting.entrances.all(), many=True).data)
+        return Response(LinkSerializer(self.work.posting.links.all(), many=True).data)
 
-    @extend_schema(
-        summary="Add a plain link or a Prolific study", request=NewEntrance, responses={201: EntranceSerializer}
-    )
+    @extend_schema(summary="Add a plain link or a Prolific study", request=NewLink, responses={201: LinkSerializer})
     def post(self, request: Request, name: str) -> Response:
-        options = read_body(request, NewEntrance)
-        entrance = links.add_entrance(self.work, options.pop("platform"), **options)
-        return Response(EntranceSerializer(entrance).data, 201)
+        options = read_body(request, NewLink)
+        link = links.add_link(self.work, options.pop("platform"), **options)
+        return Response(LinkSerializer(link).data, 201)
 
 
 class OneLink(WorkView):
-    @extend_schema(summary="Change a link's group or codes", request=EntranceChange, responses=EntranceSerializer)
+    @extend_schema(summary="Change a link's group or codes", request=LinkChange, responses=LinkSerializer)
     def patch(self, request: Request, name: str, link_id: int) -> Response:
-        entrance = crowd_links.entrance_in(self.work.posting, link_id)
-        links.change_entrance(entrance, **read_body(request, EntranceChange))
-        return Response(EntranceSerializer(entrance).data)
+        link = link_in(self.work.posting, link_id)
+        links.change_link(link, **read_body(request, LinkChange))
+        return Response(LinkSerializer(link).data)
 
     @extend_schema(summary="Revoke a link", responses={204: None})
     def delete(self, request: Request, name: str, link_id: int) -> Response:
-        links.revoke(crowd_links.entrance_in(self.work.posting, link_id))
+        links.revoke(link_in(self.work.posting, link_id))
         return Response(status=204)
 
 
 class Invite(WorkView):
-    @extend_schema(summary="Make personal links", request=Invitations, responses={201: EntranceSerializer(many=True)})
+    @extend_schema(summary="Make personal links", request=Invitations, responses={201: LinkSerializer(many=True)})
     def post(self, request: Request, name: str) -> Response:
         invited = links.invite(self.work, **read_body(request, Invitations))
-        return Response(EntranceSerializer(invited, many=True).data, 201)
+        return Response(LinkSerializer(invited, many=True).data, 201)
 
 
 class Workers(WorkView, GenericAPIView):
@@ -141,7 +137,7 @@ class Decision(WorkerView):
 class Erase(WorkerView):
     @extend_schema(summary="Erase a worker's personal data everywhere", request=Erasure, responses=WorkerSerializer)
     def post(self, request: Request, name: str, worker_id: int) -> Response:
-        erase_worker(self.participant().worker, **read_body(request, Erasure))
+        workers.erase_worker(self.participant().worker, **read_body(request, Erasure))
         return self.described()
 
 
@@ -159,8 +155,8 @@ class Approvals(WorkView):
         responses={(200, "text/plain"): str},
     )
     def get(self, request: Request, name: str, link_id: int) -> HttpResponse:
-        entrance = entrance_in(self.work.posting, link_id)
-        return files.approval_list(self.work, entrance, **read_query(request, ApprovalQuery)).response()
+        link = link_in(self.work.posting, link_id)
+        return files.approval_list(self.work, link, **read_query(request, ApprovalQuery)).response()
 
 
 class Payouts(WorkView):
@@ -171,8 +167,8 @@ class Payouts(WorkView):
     @extend_schema(summary="Issue what is due as a batch", request=NewPayout, responses={201: PayoutSerializer})
     def post(self, request: Request, name: str) -> Response:
         link_id = read_body(request, NewPayout)["link"]
-        entrance = entrance_in(self.work.posting, link_id) if link_id else None
-        payout = payouts.issue_payout(self.work, entrance, request.user.get_username())
+        link = link_in(self.work.posting, link_id) if link_id else None
+        payout = payouts.issue_payout(self.work, link, request.user.get_username())
         return Response(PayoutSerializer(payout).data, 201)
 
 

@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from core.errors import Refusal
 from core.tables import escape_cell
 from crowd import money
-from crowd.models import Consent, Entrance, Payout
+from crowd.models import Consent, Link, Payout
 from crowd.queries.workers import EARNS_REWARD, Person
 from crowd.work import Work
 
@@ -29,17 +29,17 @@ class File(NamedTuple):
         return HttpResponse(self.text, f"{kind}; charset=utf-8", headers=headers)
 
 
-def approval_list(work: Work, entrance: Entrance, ids: str = "submission") -> File:
+def approval_list(work: Work, link: Link, ids: str = "submission") -> File:
     """One id to a line, for each worker of a Prolific study who finished and is not rejected."""
-    if entrance.kind != Entrance.Kind.PROLIFIC:
+    if link.kind != Link.Kind.PROLIFIC:
         raise Refusal("Only a Prolific study has an approval list. For other links, check the pasted codes.")
     if ids not in ID_KINDS:
         raise Refusal(f"An approval list has {' or '.join(ID_KINDS)} ids.")
-    finished = entrance.participants.filter(EARNS_REWARD, worker__erased_at=None).order_by("pk")
+    finished = link.participants.filter(EARNS_REWARD, worker__erased_at=None).order_by("pk")
     lines = list(finished.values_list(ID_KINDS[ids], flat=True))
     if missing := lines.count(""):
         raise Refusal(f"{missing} of these workers came without a SESSION_ID. List participant ids instead.")
-    return File(f"{work.title}-approve-{entrance.pk}.txt", "".join(f"{line}\n" for line in lines))
+    return File(f"{work.title}-approve-{link.pk}.txt", "".join(f"{line}\n" for line in lines))
 
 
 def payout_file(work: Work, payout: Payout, *, again: bool = False) -> File:
@@ -61,7 +61,7 @@ def payout_file(work: Work, payout: Payout, *, again: bool = False) -> File:
             "participant__worker__external_id", "participant__code", "amount"
         )
     ]
-    if payout.entrance and payout.entrance.kind == Entrance.Kind.PROLIFIC:
+    if payout.link and payout.link.kind == Link.Kind.PROLIFIC:
         return File(f"{work.title}-bonus-{payout.pk}.txt", "".join(f"{row[0]},{row[2]}\n" for row in rows))
     return _spreadsheet(f"{work.title}-payment-{payout.pk}.csv", ["worker_id", "code", "amount", "currency"], rows)
 

@@ -1,12 +1,15 @@
 import secrets
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that look alike, since people read and type codes
 COMPLETION_CODE_LENGTH = 10
+TEXT_LENGTH = 50_000
 
 
 def new_code(length: int = 14) -> str:
@@ -19,6 +22,19 @@ def new_completion_code() -> str:
 
 def new_pseudonym() -> str:
     return f"w-{new_code(10)}"
+
+
+def _money(name: str, help_text: str, **options: Any) -> "models.DecimalField[Decimal, Decimal]":
+    not_negative = MinValueValidator(Decimal(0), "Pay can't be negative.")
+    return models.DecimalField(
+        name,
+        max_digits=9,
+        decimal_places=2,
+        default=Decimal(0),
+        validators=[not_negative],
+        help_text=help_text,
+        **options,
+    )
 
 
 class Posting(models.Model):
@@ -34,22 +50,32 @@ class Posting(models.Model):
         EUR = "EUR", "€ EUR"
         JPY = "JPY", "¥ JPY"
 
+    TEXTS = ("consent_text", "instructions")
+    RATES = ("currency", "reward", "bonus_per_dialogue", "dialogues_in_reward")
+
     kind = models.CharField(max_length=12, choices=Kind)
     language = models.CharField(max_length=10, choices=settings.LANGUAGES, default="en")
-    instructions = models.TextField(blank=True, help_text="Markdown, shown before the work.")
-    consent_text = models.TextField(blank=True, help_text="Markdown. With none, there is no consent step.")
+    instructions = models.TextField(blank=True, max_length=TEXT_LENGTH, help_text="Markdown, shown before the work.")
+    consent_text = models.TextField(
+        blank=True,
+        max_length=TEXT_LENGTH,
+        help_text="Markdown. Each worker's answer is recorded with this text and the time. With none, nobody is asked.",
+    )
     questions = models.JSONField(default=list, blank=True)
     barred = models.ManyToManyField("self", symmetrical=False, blank=True, help_text="Whose workers can't join.")
     currency = models.CharField(max_length=3, choices=Currency, default=Currency.GBP)
-    reward = models.DecimalField(
-        max_digits=9, decimal_places=2, default=Decimal(0), help_text="What each worker gets for finishing."
+    reward = _money("reward for finishing", "In whole units: 1.50 is £1.50. On Prolific, the study's reward.")
+    bonus_per_dialogue = _money("bonus per dialogue", "Checks and surplus work count. Practice and tests don't.")
+    dialogues_in_reward = models.PositiveIntegerField(
+        "dialogues covered by the reward",
+        default=0,
+        validators=[MaxValueValidator(1_000_000)],
+        help_text="The bonus starts after so many.",
     )
-    bonus_per_dialogue = models.DecimalField(max_digits=9, decimal_places=2, default=Decimal(0))
-    dialogues_in_reward = models.PositiveIntegerField(default=0, help_text="The bonus starts after so many.")
 
 
-class Entrance(models.Model):
-    """One way in. Its code is the secret in the link."""
+class Link(models.Model):
+    """What workers open to join. Its code is the secret in its address."""
 
     class Kind(models.TextChoices):
         LINK = "link", "Plain link"
@@ -58,21 +84,45 @@ class Entrance(models.Model):
 
     CODES = ("completion_code", "screen_out_code", "no_consent_code")
 
-    posting = models.ForeignKey(Posting, models.CASCADE, related_name="entrances")
+    posting = models.ForeignKey(Posting, models.CASCADE, related_name="links")
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.LINK)
     code = models.CharField(max_length=32, unique=True, default=new_code)
-    group = models.CharField(max_length=100, default="crowd")
-    asks_id = models.BooleanField(default=True, help_text="A plain link asks for the worker's id on their platform.")
+    group = models.CharField(
+        max_length=100,
+        default="crowd",
+        help_text="Reports can compare groups. A change applies only to later arrivals.",
+    )
+    asks_id = models.BooleanField(
+        "ask for the worker's id on their platform",
+        default=True,
+        help_text="For plain links. Without an id, a worker is known only by their browser, and no round can bar them.",
+    )
     invitee = models.CharField(max_length=200, blank=True, help_text="Whose invitation it is. Personal data.")
-    is_signed = models.BooleanField(default=False, help_text="Only arrivals that Prolific signed get in.")
-    study_id = models.CharField(max_length=64, blank=True, help_text="If given, only this Prolific study's workers.")
-    completion_code = models.CharField(max_length=100, blank=True, help_text="With none, each worker has their own.")
-    screen_out_code = models.CharField(max_length=100, blank=True)
-    no_consent_code = models.CharField(max_length=100, blank=True)
+    is_signed = models.BooleanField(
+        "let in only arrivals that Prolific signed",
+        default=False,
+        help_text="Switch on the secure external URL in the Prolific study too, or nobody gets in.",
+    )
+    study_id = models.CharField(
+        max_length=64, blank=True, help_text="Optional. Turns away the workers of other Prolific studies."
+    )
+    completion_code = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="One code for everyone. With none, a plain link gives each worker their own, which can't be passed "
+        "around, and a Prolific study's is made up.",
+    )
+    screen_out_code = models.CharField(
+        "screen-out code", max_length=100, blank=True, help_text="For those who fail the test or are barred."
+    )
+    no_consent_code = models.CharField(
+        "no-consent code", max_length=100, blank=True, help_text="For those who decline."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        db_table = "crowd_entrance"
         ordering = ["id"]
 
     @property
@@ -115,7 +165,9 @@ class Participant(models.Model):
 
     posting = models.ForeignKey(Posting, models.PROTECT, related_name="participants", db_index=False)
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="participations")
-    entrance = models.ForeignKey(Entrance, models.PROTECT, null=True, blank=True, related_name="participants")
+    link = models.ForeignKey(
+        Link, models.PROTECT, null=True, blank=True, related_name="participants", db_column="entrance_id"
+    )
     group = models.CharField(max_length=100, blank=True)
     stage = models.CharField(max_length=12, choices=Stage, default=Stage.ADMITTED)
     joined_at = models.DateTimeField(default=timezone.now)
@@ -123,7 +175,7 @@ class Participant(models.Model):
     excluded_at = models.DateTimeField(null=True, blank=True)
     excluded_reason = models.TextField(blank=True)
     rejected_at = models.DateTimeField(null=True, blank=True, help_text="Excluded, and not paid either.")
-    extra_bonus = models.DecimalField(max_digits=9, decimal_places=2, default=Decimal(0), db_default=0)
+    extra_bonus = _money("extra bonus", "Their total, on top of what the rates give.", db_default=0)
     code = models.CharField(max_length=20, blank=True, default="", db_default="", help_text="Their completion code.")
     device_digest = models.CharField(
         max_length=64, blank=True, default="", db_default="", help_text="Of the secret that their first join sent."
@@ -166,9 +218,10 @@ class Payout(models.Model):
     """One batch of payments. What it lists is no longer due, so no later batch repeats it."""
 
     posting = models.ForeignKey(Posting, models.CASCADE, related_name="payouts")
-    entrance = models.ForeignKey(
-        Entrance, models.CASCADE, null=True, blank=True, related_name="payouts", help_text="None for all invitees."
-    )
+    link = models.ForeignKey(
+        Link, models.CASCADE, null=True, blank=True, related_name="payouts", db_column="entrance_id",
+        help_text="None for all invitees.",
+    )  # fmt: skip
     issued_by = models.CharField(max_length=150, blank=True)
     issued_at = models.DateTimeField(default=timezone.now)
     downloaded_at = models.DateTimeField(null=True, blank=True, help_text="The first time.")

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
 from crowd.http import Denial, Unavailable
-from crowd.models import Entrance
+from crowd.models import Link
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 LOWEST_HOURLY_PAY = {"GBP": Decimal(6), "USD": Decimal(8)}
@@ -25,9 +25,9 @@ class BadArrival(Denial):
         super().__init__("bad_arrival", f"{fault} Open the study from Prolific again.")
 
 
-def study_url(entrance: Entrance) -> str:
+def study_url(link: Link) -> str:
     """What the researcher pastes into Prolific, which fills in the placeholders."""
-    return f"{entrance.url}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+    return f"{link.url}?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
 
 
 def completion_url(code: str) -> str:
@@ -47,7 +47,7 @@ def check_ids(participant_id: str, study_id: str, submission_id: str) -> None:
             raise BadArrival(f"The link has no valid {name}.")
 
 
-def verify_arrival(entrance: Entrance, token: str, ids: tuple[str, str, str]) -> None:
+def verify_arrival(link: Link, token: str, ids: tuple[str, str, str]) -> None:
     """Refuses unless Prolific signed these ids for this link."""
     import jwt
 
@@ -67,18 +67,18 @@ def verify_arrival(entrance: Entrance, token: str, ids: tuple[str, str, str]) ->
     except jwt.PyJWTError as error:
         raise BadArrival("The link's signature is not valid.") from error
     audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-    if not any(_is_addressed_to(entrance, audience) for audience in audiences):
+    if not any(_is_addressed_to(link, audience) for audience in audiences):
         raise BadArrival("The link was signed for another study.")
     signed = claims["prolific"]
     if not isinstance(signed, dict) or tuple(signed.get(name, "") for name in PARAMETERS) != ids:
         raise BadArrival("The link was signed for somebody else.")
 
 
-def _is_addressed_to(entrance: Entrance, audience: Any) -> bool:
+def _is_addressed_to(link: Link, audience: Any) -> bool:
     """Prolific's reference calls the audience a domain, and its tokens have been seen to hold the study's URL."""
     address = str(audience).split("://")[-1].partition("?")[0].rstrip("/")
-    link = urlsplit(entrance.url)
-    return address in (link.hostname, link.netloc, link.netloc + link.path.rstrip("/"))
+    own = urlsplit(link.url)
+    return address in (own.hostname, own.netloc, own.netloc + own.path.rstrip("/"))
 
 
 class _Keys:

@@ -7,17 +7,13 @@ from rest_framework import serializers as s
 from access.policy import LARGEST_ID
 from access.serializers import Input
 from crowd.actions import postings
-from crowd.actions.links import MOST_INVITATIONS
-from crowd.actions.workers import DECISIONS, REASON_LENGTH
+from crowd.actions.links import EVERY_OPTION, MOST_INVITATIONS
+from crowd.actions.workers import CHANGEABLE, DECISIONS, REASON_LENGTH
 from crowd.files import ID_KINDS
-from crowd.models import Entrance, Posting
+from crowd.models import Link, Participant, Posting
 from crowd.queries.codes import MOST_CHARACTERS, Verdict
 from crowd.queries.links import link_to_hand_out
 from crowd.queries.workers import Status
-
-
-def _money(**options: Any) -> s.DecimalField:
-    return s.DecimalField(max_digits=9, decimal_places=2, min_value=0, required=False, **options)
 
 
 def _text(length: int, **options: Any) -> s.CharField:
@@ -30,28 +26,25 @@ class NewWorkerQuestion(Input):
     required = s.BooleanField(required=False)  # type: ignore[assignment]
 
 
-class TermsChange(Input):
-    instructions = _text(postings.TEXT_LENGTH, help_text="Markdown.")
-    consent_text = _text(postings.TEXT_LENGTH, help_text="Markdown. With none, there is no consent step.")
+class TermsChange(Input, s.ModelSerializer):
     questions = s.ListField(child=NewWorkerQuestion(), max_length=postings.MOST_QUESTIONS, required=False)
-    currency = s.ChoiceField(Posting.Currency.values, required=False)
-    reward = _money(help_text="For finishing, in whole units: 1.50 is £1.50.")
-    bonus_per_dialogue = _money()
-    dialogues_in_reward = s.IntegerField(min_value=0, max_value=1_000_000, required=False)
+
+    class Meta:
+        model = Posting
+        fields = [*Posting.TEXTS, "questions", *Posting.RATES]
 
 
-class EntranceChange(Input):
-    group = s.CharField(max_length=100, required=False)
-    asks_id = s.BooleanField(required=False, help_text="Plain links only.")
-    completion_code = _text(100, help_text="With none, a plain link gives personal codes and Prolific's is made up.")
-    screen_out_code = _text(100)
-    no_consent_code = _text(100)
-    is_signed = s.BooleanField(required=False, help_text="Prolific only.")
-    study_id = _text(64, help_text="Prolific only.")
+class LinkChange(Input, s.ModelSerializer):
+    class Meta:
+        model = Link
+        fields = [*EVERY_OPTION]
 
 
-class NewEntrance(EntranceChange):
-    platform = s.ChoiceField([Entrance.Kind.LINK.value, Entrance.Kind.PROLIFIC.value], default=Entrance.Kind.LINK.value)
+class NewLink(LinkChange):
+    platform = s.ChoiceField([Link.Kind.LINK.value, Link.Kind.PROLIFIC.value], default=Link.Kind.LINK.value)
+
+    class Meta(LinkChange.Meta):
+        fields = [*EVERY_OPTION, "platform"]
 
 
 class Invitations(Input):
@@ -66,9 +59,10 @@ class WorkerFilter(Input):
     flagged = s.BooleanField(required=False)
 
 
-class WorkerChange(Input):
-    group = _text(100)
-    extra_bonus = _money(help_text="Their total, on top of what the rates give.")
+class WorkerChange(Input, s.ModelSerializer):
+    class Meta:
+        model = Participant
+        fields = CHANGEABLE
 
 
 class WorkerDecision(Input):
@@ -106,28 +100,24 @@ class WorkerQuestionSerializer(s.Serializer):
     required = s.BooleanField()  # type: ignore[assignment]
 
 
-class TermsSerializer(s.Serializer):
-    instructions = s.CharField(allow_blank=True)
-    consent_text = s.CharField(allow_blank=True)
+class TermsSerializer(s.ModelSerializer):
     questions = WorkerQuestionSerializer(many=True)
-    currency = s.ChoiceField(Posting.Currency.values)
-    reward = _sum()
-    bonus_per_dialogue = _sum()
-    dialogues_in_reward = s.IntegerField()
+
+    class Meta:
+        model = Posting
+        fields = TermsChange.Meta.fields
+        read_only_fields = [*Posting.TEXTS, *Posting.RATES]
 
 
-class EntranceSerializer(s.ModelSerializer):
+class LinkSerializer(s.ModelSerializer):
     url = s.SerializerMethodField(help_text="The link to hand out. Prolific's has its placeholders.")
 
     class Meta:
-        model = Entrance
-        fields = read_only_fields = [
-            "id", "kind", "code", "url", "group", "invitee", "asks_id", "is_signed", "study_id", *Entrance.CODES,
-            "revoked_at",
-        ]  # fmt: skip
+        model = Link
+        fields = read_only_fields = ["id", "kind", "code", "url", "invitee", *EVERY_OPTION, "revoked_at"]
 
-    def get_url(self, entrance: Entrance) -> str:
-        return link_to_hand_out(entrance)
+    def get_url(self, link: Link) -> str:
+        return link_to_hand_out(link)
 
 
 class WorkerScoreSerializer(s.Serializer):
@@ -141,7 +131,7 @@ class WorkerSerializer(s.Serializer):
     id = s.IntegerField(source="participant.pk")
     name = s.CharField(source="participant.worker.name", help_text="As in reports and exports.")
     worker_id = s.CharField(source="participant.worker.external_id", help_text="On their platform.")
-    link = s.IntegerField(source="participant.entrance_id", allow_null=True)
+    link = s.IntegerField(source="participant.link_id", allow_null=True)
     group = s.CharField(source="participant.group", allow_blank=True)
     status = s.ChoiceField(Status.values)
     reason = s.CharField(source="participant.excluded_reason", allow_blank=True)
@@ -164,7 +154,7 @@ class WorkerSerializer(s.Serializer):
 
 
 class StudyPaySerializer(s.Serializer):
-    link = s.IntegerField(source="entrance.pk")
+    link = s.IntegerField(source="link.pk")
     median_seconds = s.FloatField()
     hourly_reward = _sum()
     minimum = _sum()
@@ -173,7 +163,7 @@ class StudyPaySerializer(s.Serializer):
 
 
 class DueSerializer(s.Serializer):
-    link = s.IntegerField(source="entrance.pk", allow_null=True, help_text="Null for all invitees.")
+    link = s.IntegerField(source="link.pk", allow_null=True, help_text="Null for all invitees.")
     workers = s.IntegerField()
     finished = s.IntegerField()
     due = _sum(source="total", help_text="In no batch yet. For Prolific, the bonuses only.")
@@ -193,7 +183,7 @@ class PaySerializer(s.Serializer):
 
 class PayoutSerializer(s.Serializer):
     id = s.IntegerField()
-    link = s.IntegerField(source="entrance_id", allow_null=True, help_text="Null for all invitees.")
+    link = s.IntegerField(source="link_id", allow_null=True, help_text="Null for all invitees.")
     workers = s.IntegerField()
     total = _sum()
     issued_by = s.CharField(allow_blank=True)

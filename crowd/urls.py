@@ -6,9 +6,9 @@ from crowd.models import Posting
 app_name = "crowd"
 pages = [
     path("recruiting/", views.setup, name="setup"),
-    path("links/new/", views.edit_entrance, name="new_entrance"),
-    path("links/<int:entrance_id>/", views.edit_entrance, name="entrance"),
-    path("links/<int:entrance_id>/approvals/", views.approvals, name="approvals"),
+    path("links/new/", views.edit_link, name="new_link"),
+    path("links/<int:link_id>/", views.edit_link, name="link"),
+    path("links/<int:link_id>/approvals/", views.approvals, name="approvals"),
     path("links/invite/", views.invite, name="invite"),
     path("links/revoke/", views.revoke, name="revoke"),
     path("workers/", views.people, name="people"),

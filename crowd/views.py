@@ -16,31 +16,24 @@ from access.addresses import site_is_local
 from access.pages import render_page, researcher_page
 from core.errors import NotFound, Refusal
 from crowd import files
-from crowd.actions import links as crowd_links
-from crowd.actions import payouts, workers
-from crowd.actions.links import GROUPS, add_entrance, change_entrance
+from crowd.actions import links, payouts, workers
 from crowd.actions.postings import USUAL_QUESTIONS, change_terms
-from crowd.actions.workers import erase_worker
-from crowd.files import people_file
 from crowd.forms import (
     CodesForm,
     DecisionForm,
-    EntranceForm,
+    FieldsForm,
     InvitationForm,
-    PayForm,
     PeopleFilter,
     QuestionForms,
-    TextsForm,
-    WorkerForm,
 )
-from crowd.models import Entrance, Participant, Posting
+from crowd.models import Link, Participant, Posting
 from crowd.queries.codes import check_codes
-from crowd.queries.links import entrance_in
+from crowd.queries.links import link_in
 from crowd.queries.pay import SAMPLE, accounts_of, payout_in, payouts_of, summarise
 from crowd.queries.workers import participant_in, participants_in, people_of, select_participants
 from crowd.work import Work, work_with_id
 
-Kind = Entrance.Kind
+Kind = Link.Kind
 _HEADINGS: dict[str, str] = {Kind.LINK: "Plain link", Kind.PROLIFIC: "Prolific study"}
 PAGE_SIZE = 50
 _DONE = {"reject": "rejected", "exclude": "excluded", "reinstate": "reinstated", "regroup": "moved"}
@@ -51,9 +44,9 @@ MOST_FINDINGS_SHOWN = 1000
 def setup(request: HttpRequest, posting_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
     posting, part = work.posting, request.POST.get("part")
-    texts = TextsForm(request.POST if part == "texts" else None, initial=vars(posting))
+    texts = FieldsForm(posting, Posting.TEXTS, request.POST if part == "texts" else None)
     questions = QuestionForms(request.POST if part == "texts" else None, initial=_as_typed(posting))
-    pay = PayForm(request.POST if part == "pay" else None, initial=vars(posting))
+    pay = FieldsForm(posting, Posting.RATES, request.POST if part == "pay" else None)
     saved = False
     if texts.is_valid() and questions.is_valid():
         asked = _as_asked(questions.cleaned_data)
@@ -66,10 +59,10 @@ def setup(request: HttpRequest, posting_id: int) -> HttpResponse:
     if saved:
         messages.success(request, "Saved.")
         return redirect(f"{request.path}#{part}")
-    links = list(posting.entrances.annotate(joined=Count("participants")).order_by("id"))
+    every = list(posting.links.annotate(joined=Count("participants")).order_by("id"))
     context = {
-        "links": [link for link in links if link.kind != Kind.INVITATION],
-        "invitations": [link for link in links if link.kind == Kind.INVITATION and not link.revoked_at],
+        "links": [link for link in every if link.kind != Kind.INVITATION],
+        "invitations": [link for link in every if link.kind == Kind.INVITATION and not link.revoked_at],
         "is_local": site_is_local(),
         "texts": texts,
         "questions": questions,
@@ -79,25 +72,25 @@ def setup(request: HttpRequest, posting_id: int) -> HttpResponse:
 
 
 @researcher_page
-def edit_entrance(request: HttpRequest, posting_id: int, entrance_id: int | None = None) -> HttpResponse:
+def edit_link(request: HttpRequest, posting_id: int, link_id: int | None = None) -> HttpResponse:
     work = work_with_id(posting_id)
-    entrance = None if entrance_id is None else entrance_in(work.posting, entrance_id)
-    kind = entrance.kind if entrance else request.GET.get("kind", Kind.LINK)
+    link = None if link_id is None else link_in(work.posting, link_id)
+    kind = link.kind if link else request.GET.get("kind", Kind.LINK)
     if kind not in _HEADINGS:
         raise Http404
-    initial = vars(entrance or Entrance(group=GROUPS[kind]))
-    form = EntranceForm(kind, request.POST if request.method == "POST" else None, initial=initial)
+    typed = request.POST if request.method == "POST" else None
+    form = FieldsForm(link or Link(group=links.GROUPS[kind]), links.OPTIONS[kind], typed)
     if form.is_valid():
         try:
-            if entrance:
-                change_entrance(entrance, **form.cleaned_data)
+            if link:
+                links.change_link(link, **form.cleaned_data)
             else:
-                add_entrance(work, kind, **form.cleaned_data)
+                links.add_link(work, kind, **form.cleaned_data)
             return redirect("crowd:setup", posting_id)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    context = {"form": form, "heading": _HEADINGS[kind], "verb": "Save" if entrance else "Add"}
-    return render_in_frame(request, work, "entrance", "recruiting", context, is_refused=form.is_bound)
+    context = {"form": form, "heading": _HEADINGS[kind], "verb": "Save" if link else "Add"}
+    return render_in_frame(request, work, "link", "recruiting", context, is_refused=form.is_bound)
 
 
 @researcher_page
@@ -106,19 +99,19 @@ def invite(request: HttpRequest, posting_id: int) -> HttpResponse:
     form = InvitationForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            crowd_links.invite(work, form.cleaned_data["names"].splitlines(), form.cleaned_data["group"])
+            links.invite(work, form.cleaned_data["names"].splitlines(), form.cleaned_data["group"])
             return redirect("crowd:setup", posting_id)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     context = {"form": form, "heading": "Personal invitations", "verb": "Make links"}
-    return render_in_frame(request, work, "entrance", "recruiting", context, is_refused=form.is_bound)
+    return render_in_frame(request, work, "link", "recruiting", context, is_refused=form.is_bound)
 
 
 @researcher_page
 @require_POST
 def revoke(request: HttpRequest, posting_id: int) -> HttpResponse:
-    chosen = request.POST.get("entrance", "")
-    crowd_links.revoke(entrance_in(work_with_id(posting_id).posting, number_in(chosen)))
+    chosen = request.POST.get("link", "")
+    links.revoke(link_in(work_with_id(posting_id).posting, number_in(chosen)))
     messages.success(request, "The link is revoked.")
     return redirect("crowd:setup", posting_id)
 
@@ -176,7 +169,7 @@ def people(request: HttpRequest, posting_id: int) -> HttpResponse:
 @researcher_page
 def spreadsheet(request: HttpRequest, posting_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
-    return people_file(work, people_of(work, select_participants(work))).response()
+    return files.people_file(work, people_of(work, select_participants(work))).response()
 
 
 @researcher_page
@@ -185,7 +178,9 @@ def person(request: HttpRequest, posting_id: int, participant_id: int) -> HttpRe
     participant = participant_in(work.posting, participant_id)
     is_decision = "action" in request.POST
     decision = DecisionForm(request.POST if is_decision else None)
-    form = WorkerForm(request.POST if request.method == "POST" and not is_decision else None, initial=vars(participant))
+    form = FieldsForm(
+        participant, workers.CHANGEABLE, request.POST if request.method == "POST" and not is_decision else None
+    )
     if form.is_valid():
         workers.change_worker(participant, **form.cleaned_data)
         messages.success(request, "Saved.")
@@ -211,7 +206,7 @@ def erase(request: HttpRequest, posting_id: int, participant_id: int) -> HttpRes
     participant = participant_in(work_with_id(posting_id).posting, participant_id)
     if "sure" not in request.POST:
         raise Refusal("Tick the box to confirm, since erasing can't be undone.")
-    erase_worker(participant.worker, even_if_unpaid="even_if_unpaid" in request.POST)
+    workers.erase_worker(participant.worker, even_if_unpaid="even_if_unpaid" in request.POST)
     messages.success(request, f"The personal data of {participant} is erased.")
     return redirect("crowd:person", posting_id, participant_id)
 
@@ -246,9 +241,9 @@ def _apply(work: Work, participant: Participant, action: str, reason: str, group
 def payments(request: HttpRequest, posting_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
     if request.method == "POST":
-        chosen = request.POST.get("entrance")
-        entrance = entrance_in(work.posting, number_in(chosen)) if chosen else None
-        payout = payouts.issue_payout(work, entrance, request.user.get_username())
+        chosen = request.POST.get("link")
+        link = link_in(work.posting, number_in(chosen)) if chosen else None
+        payout = payouts.issue_payout(work, link, request.user.get_username())
         messages.success(request, f"Batch {payout.pk} is ready to download.")
         return redirect(request.path)
     page = Paginator(payouts_of(work.posting), 50).get_page(request.GET.get("page"))
@@ -256,10 +251,10 @@ def payments(request: HttpRequest, posting_id: int) -> HttpResponse:
 
 
 @researcher_page
-def approvals(request: HttpRequest, posting_id: int, entrance_id: int) -> HttpResponse:
+def approvals(request: HttpRequest, posting_id: int, link_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
-    entrance = entrance_in(work.posting, entrance_id)
-    return files.approval_list(work, entrance, request.GET.get("ids", "submission")).response()
+    link = link_in(work.posting, link_id)
+    return files.approval_list(work, link, request.GET.get("ids", "submission")).response()
 
 
 @researcher_page

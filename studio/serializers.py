@@ -13,7 +13,7 @@ from agreement.queries.labels import RULES
 from annotation.models import Round
 from annotation.queries.rounds import progress_of
 from core.fields import NAME_LENGTH
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from studio.cautions import cautions_for
 from studio.queries import barred_rounds
 
@@ -127,7 +127,7 @@ def round_summaries(rounds: Sequence[Round]) -> Any:
 
 def round_details(round: Round, *, with_link: bool = True) -> Any:
     [shown] = _with_progress([round])
-    shown.link = main_entrance(round.posting) if with_link and round.origin == Round.Origin.WORKERS else None
+    shown.link = main_link(round.posting) if with_link and round.origin == Round.Origin.WORKERS else None
     return RoundSerializer(shown).data
 
 

@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -15,10 +15,10 @@ from annotation.actions.rounds import close_if_full
 from annotation.answers import Answer, Checked, check_answers, storable
 from annotation.models import Assignment, Exercise, Round
 from annotation.sql import places
+from annotation.sql.assignments import Held, any_check, find_held, history_of, lease_exercise, next_training, store_work
 from annotation.sql.callers import Caller, lock_caller
 from annotation.sql.places import recent_prior, update_wanted
-from core.db import execute, fetch, sql_time
-from core.errors import NotFound, Refusal
+from core.errors import Refusal
 from crowd.actions import steps
 from crowd.models import Participant
 from taxonomy.answers import split_label
@@ -30,7 +30,6 @@ _TRIES_SKIP_LOCKED = (True, False, True, False)
 State = Assignment.State
 SAVED: Reply = {"saved": True}
 _UNFINISHED = (State.LEASED, State.LAPSED)
-_ROWS_PER_INSERT = 2000  # SQLite takes 32,766 parameters
 
 
 def lease_next(ticket_digest: str) -> Reply:
@@ -75,7 +74,7 @@ def _next(caller: Caller, skip_locked: bool) -> Reply:
 
 def _work(caller: Caller, skip_locked: bool) -> Reply | None:
     """None when the worker has finished."""
-    done, last_task = _history(caller)
+    done, last_task = history_of(caller)
     seat = seat_for(caller)
     if held := Assignment.objects.filter(participant_id=caller.participant_id, state=Assignment.State.LEASED).first():
         if (held.exercise_id or seat is Seat.YES) and places.renew_lease(caller, held.pk, held.task_id):
@@ -96,20 +95,6 @@ def _work(caller: Caller, skip_locked: bool) -> Reply | None:
     return WAIT if seat is not Seat.NO and not limit_reached and places.work_is_left(caller) else None
 
 
-def _history(caller: Caller) -> tuple[int, int]:
-    """How many dialogues the worker has finished, checks included, and the task that they had last."""
-    done, last_task = fetch(
-        """SELECT (SELECT COUNT(*) FROM annotation_assignment a
-                   LEFT JOIN annotation_exercise e ON e.id = a.exercise_id
-                   WHERE a.participant_id = %(participant)s AND a.state IN ('counted', 'surplus', 'excluded', 'marked')
-                     AND COALESCE(e.kind, 'check') = 'check'),
-                  (SELECT task_id FROM annotation_assignment
-                   WHERE participant_id = %(participant)s AND task_id IS NOT NULL ORDER BY leased_at DESC LIMIT 1)""",
-        {"participant": caller.participant_id},
-    )[0]
-    return done, last_task or 0
-
-
 def _held_assignment(held: Assignment) -> dict[str, Any]:
     if held.task:
         return payload.task_assignment(held.pk, held.task.pk, held.task.dialogue_id)
@@ -122,22 +107,12 @@ def _exercise_reply(caller: Caller, exercise: Exercise, done: int) -> Reply:
     return payload.work_reply(caller, payload.exercise_assignment(assignment_id, exercise), done)
 
 
-class _Held(NamedTuple):
-    id: int
-    state: str
-    is_live: bool
-    done_before: int
-    task_id: int | None
-    exercise_id: int | None
-    targets: dict[int, int]  # turn index → target id
-
-
 def submit_answers(ticket_digest: str, assignment_id: int, answers: list[Answer], *, go_on: bool) -> Reply:
     """Returns only once the answers are committed. With `go_on`, the reply is also what `lease_next` gives."""
     following = None
     with transaction.atomic():
         caller = lock_caller(ticket_digest)
-        held = _find(caller, assignment_id)
+        held = find_held(caller, assignment_id)
         if held.state == State.SKIPPED:
             raise Refusal("You skipped this dialogue.")
         if held.task_id is None:
@@ -159,7 +134,7 @@ def submit_answers(ticket_digest: str, assignment_id: int, answers: list[Answer]
 def skip_dialogue(ticket_digest: str, assignment_id: int, reason: str) -> Reply:
     """Frees the place, and returns what `lease_next` gives. The worker is not offered the dialogue again."""
     with transaction.atomic():
-        held = _find(lock_caller(ticket_digest), assignment_id)
+        held = find_held(lock_caller(ticket_digest), assignment_id)
         if Exercise.objects.filter(pk=held.exercise_id or 0, kind=Exercise.Kind.TEST).exists():
             raise Refusal("A test dialogue can't be skipped.")
         Assignment.objects.filter(pk=held.id, state__in=_UNFINISHED).update(
@@ -168,21 +143,7 @@ def skip_dialogue(ticket_digest: str, assignment_id: int, reason: str) -> Reply:
     return lease_next(ticket_digest)
 
 
-def _find(caller: Caller, assignment_id: int) -> _Held:
-    rows = assignment_id < 2**63 and fetch(
-        """SELECT a.state, a.state = 'leased' AND a.expires_at > %s, a.done_before, a.task_id, a.exercise_id,
-                  (SELECT u."index" FROM corpus_turn u WHERE u.id = g.turn_id), g.id
-           FROM annotation_assignment a LEFT JOIN annotation_target g ON g.task_id = a.task_id
-           WHERE a.id = %s AND a.participant_id = %s""",
-        [sql_time(timezone.now()), assignment_id, caller.participant_id],
-    )
-    if not rows:
-        raise NotFound("You have no such assignment.")
-    state, is_live, done_before, task_id, exercise_id = rows[0][:5]
-    return _Held(assignment_id, state, is_live, done_before, task_id, exercise_id, dict(row[5:] for row in rows))
-
-
-def _store(caller: Caller, held: _Held, task_id: int, answers: list[Checked]) -> str:
+def _store(caller: Caller, held: Held, task_id: int, answers: list[Checked]) -> str:
     """Work is always kept. Returns whether it is counted, surplus or excluded."""
     if caller.is_excluded:
         status = State.EXCLUDED if caller.round_state == Round.State.OPEN else State.SURPLUS
@@ -192,26 +153,13 @@ def _store(caller: Caller, held: _Held, task_id: int, answers: list[Checked]) ->
         status = State.COUNTED
     else:
         status = State.SURPLUS
-
-    shared = (caller.round_id, caller.participant_id, status.value)
-    for start in range(0, len(answers), _ROWS_PER_INSERT):
-        chunk = answers[start : start + _ROWS_PER_INSERT]
-        execute(
-            f"""INSERT INTO annotation_judgement
-                    (round_id, participant_id, status, target_id, label, path, milliseconds, comment)
-                VALUES {", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s)"] * len(chunk))}""",
-            [value for turn, *answer in chunk for value in (*shared, held.targets[turn], *answer)],
-        )
-    execute(
-        "UPDATE annotation_assignment SET state = %s, finished_at = %s WHERE id = %s",
-        [status.value, sql_time(timezone.now()), held.id],
-    )
+    store_work(caller, held, status.value, answers)
     if caller.stop_early and status == State.COUNTED:
         update_wanted(task_id, caller.annotators, caller.stop_early, recent_prior(caller.round_id, held.id))
     return status
 
 
-def _mark_exercise(caller: Caller, held: _Held, answers: list[Answer]) -> None:
+def _mark_exercise(caller: Caller, held: Held, answers: list[Answer]) -> None:
     key = Exercise.objects.values_list("key", flat=True).get(pk=held.exercise_id or 0)
     checked = check_answers(caller, answers, {entry["turn"] for entry in key})
     marks, out_of = mark(key, {answer.turn: answer.label for answer in checked})
@@ -237,7 +185,7 @@ def seat_for(caller: Caller) -> Seat:
     if Assignment.objects.filter(counted, participant_id=caller.participant_id).exists():
         return Seat.YES
     # Two newcomers would otherwise both see the last seat free.
-    fetch(f"SELECT 1 FROM annotation_round r WHERE r.id = %s {locks.row_lock('r')}", [caller.round_id])
+    locks.hold_seats(caller.round_id)
     leased = Q(state=Assignment.State.LEASED, expires_at__gt=timezone.now())
     others = Assignment.objects.filter(task__round_id=caller.round_id).exclude(participant_id=caller.participant_id)
     if others.filter(counted | leased).values("participant").distinct().count() < caller.annotators:
@@ -245,11 +193,6 @@ def seat_for(caller: Caller) -> Seat:
     return (
         Seat.LATER if others.filter(counted).values("participant").distinct().count() < caller.annotators else Seat.NO
     )
-
-
-def next_training(caller: Caller) -> Exercise | None:
-    """Practice comes before the test."""
-    return _first_untried(caller, "e.kind <> 'check' ORDER BY e.kind, e.id")
 
 
 def screen_out_if_failed(caller: Caller) -> bool:
@@ -270,30 +213,10 @@ def due_check(caller: Caller, done: int) -> Exercise | None:
     secret = hmac.digest(settings.SECRET_KEY.encode(), f"check {caller.participant_id} {run}".encode(), "sha256")
     if position != int.from_bytes(secret) % run_length:
         return None
-    return _first_untried(caller, "e.kind = 'check' ORDER BY RANDOM()")
-
-
-def lease_exercise(caller: Caller, exercise: Exercise, done: int) -> int:
-    return fetch(
-        """INSERT INTO annotation_assignment (participant_id, exercise_id, state, done_before, leased_at, expires_at)
-           VALUES (%(participant)s, %(exercise)s, 'leased', %(done)s, %(now)s, %(expiry)s) RETURNING id""",
-        places.lease_times(caller) | {"participant": caller.participant_id, "exercise": exercise.pk, "done": done},
-    )[0][0]
+    return any_check(caller)
 
 
 def mark(key: list[dict[str, Any]], labels: Mapping[int, str]) -> tuple[int, int]:
     """(marks, out of). A turn earns its mark when every label given is among the acceptable ones."""
     marked = [entry for entry in key if entry["accept"]]
     return sum(set(split_label(labels[entry["turn"]])) <= set(entry["accept"]) for entry in marked), len(marked)
-
-
-def _first_untried(caller: Caller, choice: str) -> Exercise | None:
-    """`choice` is a condition on `e`, with its order."""
-    found = Exercise.objects.raw(
-        f"""SELECT e.* FROM annotation_exercise e WHERE e.round_id = %s
-            AND NOT EXISTS (SELECT 1 FROM annotation_assignment a WHERE a.participant_id = %s AND a.exercise_id = e.id)
-            AND NOT EXISTS (SELECT 1 FROM corpus_dialogue d WHERE d.id = e.dialogue_id AND d.author_id = %s)
-            AND {choice} LIMIT 1""",
-        [caller.round_id, caller.participant_id, caller.worker_id],
-    )
-    return next(iter(found), None)

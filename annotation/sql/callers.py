@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from annotation import locks
-from core.db import fetch
+from core.db import fetch_as
 from crowd.http import UnknownTicket
 
 
@@ -16,6 +16,8 @@ class Caller(NamedTuple):
     round_id: int
     round_state: str
     scheme_digest: str
+    lock: object  # what taking the round's lock returned
+    # The rest are fields of `Round`, which the query reads by these names.
     annotators: int
     uses_flow: bool
     fixed_panel: bool
@@ -28,12 +30,16 @@ class Caller(NamedTuple):
     check_every: int | None
 
 
+_RULES = ", ".join(f"r.{name}" for name in Caller._fields[Caller._fields.index("lock") + 1 :])
+
+
 def lock_caller(ticket_digest: str) -> Caller:
     """Starts a worker's transaction. The participant's row is locked, so their two tabs take turns."""
-    rows = fetch(
-        f"""SELECT p.id, p.worker_id, p.stage, p.excluded_at IS NOT NULL, k.is_trusted, r.id, r.state, v.digest,
-                   r.annotators, r.uses_flow, r.fixed_panel, r.stop_early, r.dialogues_per_worker, r.dialogue_count,
-                   r.lease_minutes, r.has_training, r.pass_mark, r.check_every, {locks.share_round("r.id")}
+    rows = fetch_as(
+        Caller,
+        f"""SELECT p.id AS participant_id, p.worker_id, p.stage, p.excluded_at IS NOT NULL AS is_excluded, k.is_trusted,
+                   r.id AS round_id, r.state AS round_state, v.digest AS scheme_digest, {_RULES},
+                   {locks.share_round("r.id")} AS lock
             FROM crowd_ticket k
             JOIN crowd_participant p ON p.id = k.participant_id
             JOIN annotation_round r ON r.posting_id = p.posting_id
@@ -43,4 +49,4 @@ def lock_caller(ticket_digest: str) -> Caller:
     )
     if not rows:
         raise UnknownTicket
-    return Caller._make(rows[0][:-1])
+    return rows[0]

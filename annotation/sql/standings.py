@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from annotation.models import Round
-from core.db import fetch, on_postgres
+from core.db import fetch, fetch_as, on_postgres
 from crowd.work import Score, Standing
 
 FEWEST_SECONDS_PER_TURN = 2
@@ -27,17 +28,17 @@ def standings_in(round: Round, participant_ids: Collection[int] | None = None) -
     if round.origin != Round.Origin.WORKERS:
         return {pk: Standing(flags=raised) for pk, raised in flags.items()}
     standings = {}
-    for pk, finished, surplus, skipped, seconds, last in _tallies(chosen):
-        checks_done, checks = scores.get((pk, "check"), (0, None))
-        standings[pk] = Standing(
-            dialogues=finished + checks_done,
-            seconds=float(seconds or 0),
-            last_at=datetime.fromtimestamp(float(last), UTC) if last else None,
-            surplus=surplus,
-            skipped=skipped,
+    for tally in _tallies(chosen):
+        checks_done, checks = scores.get((tally.id, "check"), (0, None))
+        standings[tally.id] = Standing(
+            dialogues=tally.finished + checks_done,
+            seconds=float(tally.seconds or 0),
+            last_at=datetime.fromtimestamp(float(tally.last), UTC) if tally.last else None,
+            surplus=tally.surplus,
+            skipped=tally.skipped,
             checks=checks,
-            test=scores.get((pk, "test"), (0, None))[1],
-            flags=flags.get(pk, ()),
+            test=scores.get((tally.id, "test"), (0, None))[1],
+            flags=flags.get(tally.id, ()),
         )
     return standings
 
@@ -61,11 +62,23 @@ def _chosen(round: Round, participant_ids: Collection[int] | None) -> str:
     return f"p.id IN ({', '.join(f'{pk:d}' for pk in participant_ids) or 'NULL'})"
 
 
-def _tallies(chosen: str) -> list[tuple]:
-    return fetch(
-        f"""SELECT p.id, COUNT(*) FILTER (WHERE {_IS_WORK}), COUNT(*) FILTER (WHERE a.state = 'surplus'),
-                   COUNT(*) FILTER (WHERE a.state = 'skipped'), SUM({_seconds_taken()}), {_epoch("MAX(a.finished_at)")}
-            FROM {_ASSIGNED} WHERE {chosen} GROUP BY p.id"""
+class _Tally(NamedTuple):
+    id: int
+    finished: int
+    surplus: int
+    skipped: int
+    seconds: float | None
+    last: float | None
+
+
+def _tallies(chosen: str) -> list[_Tally]:
+    return fetch_as(
+        _Tally,
+        f"""SELECT p.id, COUNT(*) FILTER (WHERE {_IS_WORK}) AS finished,
+                   COUNT(*) FILTER (WHERE a.state = 'surplus') AS surplus,
+                   COUNT(*) FILTER (WHERE a.state = 'skipped') AS skipped,
+                   SUM({_seconds_taken()}) AS seconds, {_epoch("MAX(a.finished_at)")} AS last
+            FROM {_ASSIGNED} WHERE {chosen} GROUP BY p.id""",
     )
 
 

@@ -17,8 +17,8 @@ from annotation.payload import round_labels, version_labels
 from annotation.previews import rehearse_round, rehearse_version
 from core.errors import NotFound, Refusal
 from core.markdown import render_markdown
-from crowd.models import Entrance, Posting
-from crowd.queries.links import find_entrance
+from crowd.models import Link, Posting
+from crowd.queries.links import find_link
 from taxonomy.models import Version
 
 _ROUNDS = Round.objects.select_related("posting", "version").defer("version__content")
@@ -37,14 +37,14 @@ _HEADERS = {
 def enter(request: HttpRequest, code: str) -> HttpResponse:
     """Each kind of posting has a template of its name. The page joins by itself, so a link checker makes no worker."""
     try:
-        entrance = find_entrance(code)
+        link = find_link(code)
     except NotFound:
         return unknown_link(request)
-    posting = entrance.posting
-    config = {"code": code, "entrance": entrance.kind, "api": reverse("annotation:next").removesuffix("next/")}
+    posting = link.posting
+    config = {"code": code, "link": link.kind, "api": reverse("annotation:next").removesuffix("next/")}
     context: dict[str, Any] = {
         "config": config,
-        "asks_id": entrance.kind == Entrance.Kind.LINK and entrance.asks_id,
+        "asks_id": link.kind == Link.Kind.LINK and link.asks_id,
         "instructions": render_markdown(posting.instructions),
     }
     if posting.kind == Posting.Kind.ROUND:

@@ -10,7 +10,7 @@ from annotation.models import Assignment, Judgement, Round, Target
 from core.bulk import insert_rows
 from core.db import execute, sql_time
 from corpus.models import Corpus
-from crowd.actions.links import add_entrance
+from crowd.actions.links import add_link
 from crowd.actions.postings import change_terms
 from crowd.models import Participant, Worker, new_completion_code
 from crowd.work import work_of
@@ -24,7 +24,7 @@ def build(name: str, corpus: str) -> Round:
     """Half of its workers came from Prolific, and half by a plain link."""
     round = plan_round(name, Version.objects.named("breakdown"), PANEL, corpus=Corpus.objects.named(corpus))
     change_terms(round.posting, reward="2.00", bonus_per_dialogue="0.05")
-    links = [add_entrance(work_of(round.posting), kind) for kind in ("prolific", "link")]
+    links = [add_link(work_of(round.posting), kind) for kind in ("prolific", "link")]
     targets = defaultdict(list)
     for task_id, target_id in Target.objects.filter(task__round=round).values_list("task", "pk"):
         targets[task_id].append(target_id)
@@ -38,7 +38,7 @@ def build(name: str, corpus: str) -> Round:
     )
     people = Participant.objects.bulk_create(
         Participant(
-            posting=round.posting, worker=worker, entrance=links[n % 2], group=links[n % 2].group, finished_at=end,
+            posting=round.posting, worker=worker, link=links[n % 2], group=links[n % 2].group, finished_at=end,
             joined_at=end - timedelta(minutes=rng.uniform(10, 30)), code=new_completion_code(), submission_id=f"s{n}",
         )
         for n, worker in enumerate(workers)

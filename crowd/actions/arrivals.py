@@ -18,10 +18,10 @@ from crowd import prolific
 from crowd.actions import steps
 from crowd.actions.steps import first_stage
 from crowd.http import DeadLink, Denial, UnknownTicket
-from crowd.models import Entrance, Participant, Posting, Ticket, Worker, new_pseudonym
-from crowd.queries.links import find_entrance
+from crowd.models import Link, Participant, Posting, Ticket, Worker, new_pseudonym
+from crowd.queries.links import find_link
 
-Kind, Stage = Entrance.Kind, Participant.Stage
+Kind, Stage = Link.Kind, Participant.Stage
 ID_LENGTH = 200
 Id = Annotated[str, Meta(max_length=ID_LENGTH)]
 _WITHDRAWN = "This link has been withdrawn."
@@ -52,82 +52,82 @@ def clean_id(text: str) -> str:
 
 
 def join(arrival: Arrival) -> Joined:
-    entrance = find_entrance(arrival.code)
+    link = find_link(arrival.code)
     # Salted, so that the same browser can't be followed from one posting to the next.
-    device = digest_of(f"{entrance.posting_id} {arrival.device}") if arrival.device else ""
-    external_id = _identify(entrance, arrival, device)
-    is_proven = entrance.kind == Kind.INVITATION
-    if (entrance.revoked_at or entrance.is_signed) and not _is_back(entrance, external_id, device):
-        if entrance.revoked_at:
+    device = digest_of(f"{link.posting_id} {arrival.device}") if arrival.device else ""
+    external_id = _identify(link, arrival, device)
+    is_proven = link.kind == Kind.INVITATION
+    if (link.revoked_at or link.is_signed) and not _is_back(link, external_id, device):
+        if link.revoked_at:
             raise DeadLink("revoked", _WITHDRAWN)
-        prolific.verify_arrival(entrance, arrival.prolific_token, (external_id, arrival.study, arrival.session))
+        prolific.verify_arrival(link, arrival.prolific_token, (external_id, arrival.study, arrival.session))
         is_proven = True
-    submission_id = arrival.session if entrance.kind == Kind.PROLIFIC else ""
+    submission_id = arrival.session if link.kind == Kind.PROLIFIC else ""
     with transaction.atomic():
-        if entrance.kind == Kind.INVITATION and not _hold_invitation(entrance):
+        if link.kind == Kind.INVITATION and not _hold_invitation(link):
             raise DeadLink("revoked", _WITHDRAWN)
         # The worker's row is locked, so their joins take turns, even in two postings that bar each other.
         worker, is_new = Worker.objects.select_for_update(no_key=True).get_or_create(
-            source=entrance.kind, external_id=external_id, defaults={"name": new_pseudonym()}
+            source=link.kind, external_id=external_id, defaults={"name": new_pseudonym()}
         )
-        known = None if is_new else worker.participations.filter(posting=entrance.posting_id).first()
+        known = None if is_new else worker.participations.filter(posting=link.posting_id).first()
         if known:
-            is_trusted = _rejoin(known, entrance, device, submission_id, is_proven=is_proven)
+            is_trusted = _rejoin(known, link, device, submission_id, is_proven=is_proven)
             return Joined(issue_ticket(known, is_trusted=is_trusted), is_trusted)
         participant = Participant.objects.create(
-            posting=entrance.posting,
+            posting=link.posting,
             worker=worker,
-            entrance=entrance,
-            group=entrance.group,
-            stage=Stage.BARRED if _is_barred(entrance.posting, external_id) else first_stage(entrance.posting),
+            link=link,
+            group=link.group,
+            stage=Stage.BARRED if _is_barred(link.posting, external_id) else first_stage(link.posting),
             device_digest=device,
             submission_id=submission_id,
         )
         return Joined(issue_ticket(participant, is_trusted=True), True)
 
 
-def _identify(entrance: Entrance, arrival: Arrival, device: str) -> str:
-    if entrance.kind == Kind.INVITATION:
-        return entrance.invitee
-    if entrance.kind == Kind.PROLIFIC:
+def _identify(link: Link, arrival: Arrival, device: str) -> str:
+    if link.kind == Kind.INVITATION:
+        return link.invitee
+    if link.kind == Kind.PROLIFIC:
         prolific.check_ids(arrival.worker, arrival.study, arrival.session)
-        if entrance.study_id and arrival.study != entrance.study_id:
+        if link.study_id and arrival.study != link.study_id:
             raise Denial("bad_arrival", "This link belongs to another Prolific study.")
         return arrival.worker
-    if not entrance.asks_id:
+    if not link.asks_id:
         return f"anonymous-{device[:20] or secrets.token_hex(10)}"
     if external_id := clean_id(arrival.worker):
         return external_id
     raise Denial("bad_id", "Give your worker id.")
 
 
-def _is_back(entrance: Entrance, external_id: str, device: str) -> bool:
+def _is_back(link: Link, external_id: str, device: str) -> bool:
     """Whether this browser came in here before. By now the link may be revoked, or its signature expired."""
-    same = entrance.participants.filter(worker__source=entrance.kind, worker__external_id=external_id)
+    same = link.participants.filter(worker__source=link.kind, worker__external_id=external_id)
     return bool(device) and same.filter(device_digest=device).exists()
 
 
-def _hold_invitation(entrance: Entrance) -> bool:
+def _hold_invitation(link: Link) -> bool:
     """Revoking an invitation ends its tokens, so none may be issued while that happens."""
-    return bool(Entrance.objects.select_for_update(no_key=True).filter(pk=entrance.pk, revoked_at=None))
+    return bool(Link.objects.select_for_update(no_key=True).filter(pk=link.pk, revoked_at=None))
 
 
-def _rejoin(participant: Participant, entrance: Entrance, device: str, submission_id: str, *, is_proven: bool) -> bool:
+def _rejoin(participant: Participant, link: Link, device: str, submission_id: str, *, is_proven: bool) -> bool:
     """Returns whether the arrival is trusted. One that isn't changes nothing about the worker."""
-    came_signed = Entrance.objects.filter(pk=participant.entrance_id or 0, is_signed=True).exists()
+    came_signed = Link.objects.filter(pk=participant.link_id or 0, is_signed=True).exists()
     if not is_proven and not (device and device == participant.device_digest):
         if came_signed:
             raise Denial("bad_arrival", "You began through a signed link. Open the study from Prolific again.")
         return False
     changes: dict[str, object] = {}
     if is_proven:
-        changes = {"entrance": entrance, "device_digest": device}
-        if entrance.is_signed and not came_signed:
+        changes = {"link": link, "device_digest": device}
+        if link.is_signed and not came_signed:
             participant.tickets.all().delete()  # whoever came first under this id had proved nothing
     if submission_id and (is_proven or not came_signed):
         changes["submission_id"] = submission_id
     if participant.stage == Stage.NO_CONSENT or has_unproven_consent(participant):
-        changes["stage"] = first_stage(entrance.posting)
+        changes["stage"] = first_stage(link.posting)
     Participant.objects.filter(pk=participant.pk).update(**changes)
     return True
 
@@ -156,7 +156,7 @@ def give_consent(ticket_digest: str, *, agree: bool, version: str | None = None)
     participant, is_trusted = _hold(ticket_digest)
     posting = participant.posting
     if not agree and not is_trusted:
-        return steps.turned_away(participant.entrance, Stage.NO_CONSENT)
+        return steps.turned_away(participant.link, Stage.NO_CONSENT)
     if _is_asked(participant, is_trusted) or (agree and is_trusted and participant.stage == Stage.NO_CONSENT):
         if agree and version not in (None, steps.consent_version(posting)):
             return steps.consent_step(posting)

@@ -9,15 +9,11 @@ from access.models import digest_of
 from core.errors import Refusal
 from core.fields import assign
 from crowd.actions.arrivals import ANSWER_LENGTH
-from crowd.models import Entrance, Posting, new_completion_code
+from crowd.models import TEXT_LENGTH, Link, Posting, new_completion_code
 
-_TERMS = (
-    "language", "instructions", "consent_text", "questions",
-    "currency", "reward", "bonus_per_dialogue", "dialogues_in_reward",
-)  # fmt: skip
+_TERMS = ("language", "questions", *Posting.TEXTS, *Posting.RATES)
 MOST_QUESTIONS = 20
 MOST_CHOICES = 300
-TEXT_LENGTH = 50_000
 # The Japanese is model-translated.
 USUAL_QUESTIONS: dict[str, list[dict[str, Any]]] = {
     "en": [
@@ -38,21 +34,21 @@ def create_posting(kind: str, *, language: str = "en", like: Posting | None = No
     """A posting with one plain link. With `like`, it has that posting's terms and fresh links of the same kinds."""
     terms = {name: getattr(like, name) for name in _TERMS} if like else {"language": language}
     posting = Posting.objects.create(kind=kind, **terms)
-    entrances = []
+    links = []
     if like:
         posting.barred.set(like.barred.all())
-        entrances = [_fresh_copy(entrance, posting) for entrance in like.entrances.filter(revoked_at=None)]
-    if not any(entrance.kind == Entrance.Kind.LINK for entrance in entrances):
-        entrances.insert(0, Entrance(posting=posting))
-    Entrance.objects.bulk_create(entrances)
+        links = [_fresh_copy(link, posting) for link in like.links.filter(revoked_at=None)]
+    if not any(link.kind == Link.Kind.LINK for link in links):
+        links.insert(0, Link(posting=posting))
+    Link.objects.bulk_create(links)
     return posting
 
 
-def _fresh_copy(entrance: Entrance, posting: Posting) -> Entrance:
+def _fresh_copy(link: Link, posting: Posting) -> Link:
     """The last round's workers know its shared codes, so those are new too."""
-    kept = {name: getattr(entrance, name) for name in ("kind", "group", "asks_id", "invitee", "is_signed")}
-    codes = {name: new_completion_code() for name in Entrance.CODES if getattr(entrance, name)}
-    return Entrance(posting=posting, **kept, **codes)
+    kept = {name: getattr(link, name) for name in ("kind", "group", "asks_id", "invitee", "is_signed")}
+    codes = {name: new_completion_code() for name in Link.CODES if getattr(link, name)}
+    return Link(posting=posting, **kept, **codes)
 
 
 @transaction.atomic
@@ -64,8 +60,6 @@ def change_terms(posting: Posting, **changes: Any) -> None:
     assign(posting, changes)
     if max(len(posting.instructions), len(posting.consent_text)) > TEXT_LENGTH:
         raise Refusal(f"The instructions and the consent text can each have up to {TEXT_LENGTH:,} characters.")
-    if posting.reward < 0 or posting.bonus_per_dialogue < 0:
-        raise Refusal("Pay can't be negative.")
     if changes.get("currency", stored.currency) != stored.currency and posting.payouts.filter(cancelled_at=None):
         raise Refusal(f"Payments have been issued in {stored.currency}, so the currency can't change.")
     posting.save(update_fields=list(changes))

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from django.utils import timezone
-
 from access.models import digest_of
-from core.db import fetch, sql_time
 from core.markdown import render_markdown
-from crowd import prolific
-from crowd.models import Entrance, Participant, Posting, new_completion_code
+from crowd import prolific, sql
+from crowd.models import Link, Participant, Posting
 from crowd.work import work_of
 
 Reply = dict[str, Any]
@@ -25,9 +22,9 @@ def stage_after_consent(posting: Posting) -> str:
 
 def step_before_work(participant_id: int, *, is_trusted: bool) -> Reply:
     """The reply for a participant whose stage is not `admitted`."""
-    participant = Participant.objects.select_related("posting", "entrance").get(pk=participant_id)
+    participant = Participant.objects.select_related("posting", "link").get(pk=participant_id)
     if participant.stage not in (Stage.CONSENT, Stage.QUESTIONS):
-        return turned_away(participant.entrance, participant.stage)
+        return turned_away(participant.link, participant.stage)
     if participant.excluded_at or work_of(participant.posting).is_over:
         return finish(participant_id, is_trusted=is_trusted)
     return (consent_step if participant.stage == Stage.CONSENT else questions_step)(participant.posting)
@@ -35,27 +32,20 @@ def step_before_work(participant_id: int, *, is_trusted: bool) -> Reply:
 
 def finish(participant_id: int, *, is_trusted: bool) -> Reply:
     """The reply for a participant who has no work left."""
-    own_code, is_rejected, kind, shared_code = fetch(
-        """UPDATE crowd_participant
-           SET finished_at = COALESCE(finished_at, %s), code = COALESCE(NULLIF(code, ''), %s) WHERE id = %s
-           RETURNING code, rejected_at,
-                     (SELECT e.kind FROM crowd_entrance e WHERE e.id = entrance_id),
-                     (SELECT e.completion_code FROM crowd_entrance e WHERE e.id = entrance_id)""",
-        [sql_time(timezone.now()), new_completion_code(), participant_id],
-    )[0]
-    if is_rejected:
-        return _done("rejected", kind, "")
-    if shared_code or is_trusted:
-        return _done("completed", kind, shared_code or own_code)
-    return _done("completed", kind, "") | {"code_withheld": True}
+    who = sql.mark_finished(participant_id)
+    if who.rejected_at:
+        return _done("rejected", who.link_kind, "")
+    if who.shared_code or is_trusted:
+        return _done("completed", who.link_kind, who.shared_code or who.own_code)
+    return _done("completed", who.link_kind, "") | {"code_withheld": True}
 
 
-def turned_away(entrance: Entrance | None, outcome: str) -> Reply:
+def turned_away(link: Link | None, outcome: str) -> Reply:
     """For a worker who gave no consent, failed the test or is barred."""
-    if entrance is None:
+    if link is None:
         return _done(outcome, None, "")
-    code = entrance.no_consent_code if outcome == Stage.NO_CONSENT else entrance.screen_out_code
-    return _done(outcome, entrance.kind, code)
+    code = link.no_consent_code if outcome == Stage.NO_CONSENT else link.screen_out_code
+    return _done(outcome, link.kind, code)
 
 
 def consent_step(posting: Posting) -> Reply:
@@ -83,12 +73,12 @@ def preview_steps(posting: Posting) -> dict[str, Reply | None]:
     }
 
 
-def _done(outcome: str, entrance_kind: str | None, code: str) -> Reply:
+def _done(outcome: str, link_kind: str | None, code: str) -> Reply:
     return {
         "state": "done",
         "assignment": None,
         "outcome": outcome,
         "code": code or None,
         "code_withheld": False,
-        "redirect": prolific.completion_url(code) if code and entrance_kind == Entrance.Kind.PROLIFIC else None,
+        "redirect": prolific.completion_url(code) if code and link_kind == Link.Kind.PROLIFIC else None,
     }

@@ -9,7 +9,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from core.fields import assign
 from crowd import money
-from crowd.models import Entrance, Participant, Ticket, Worker, new_code, new_pseudonym
+from crowd.models import Link, Participant, Ticket, Worker, new_code, new_pseudonym
 from crowd.queries.pay import accounts_of
 from crowd.signals import workers_changed
 from crowd.work import Work, kinds_of_work
@@ -20,6 +20,7 @@ DECISIONS = {
     "exclude": "Leave their answers out of the figures, and still pay them.",
     "reinstate": "Count their answers again where their places are still free, and pay them.",
 }
+CHANGEABLE = ("group", "extra_bonus")
 ERASED_REASON = "The reason was erased with the worker's personal data."
 
 
@@ -39,11 +40,9 @@ def decide(work: Work, participant: Participant, decision: str, reason: str = ""
 
 @transaction.atomic
 def change_worker(participant: Participant, **changes: Any) -> None:
-    """Takes `group` and `extra_bonus`. The bonus is their total, so setting it twice pays it once."""
+    """Takes `CHANGEABLE`. The bonus is their total, so setting it twice pays it once."""
     group = participant.group
     assign(participant, changes)
-    if participant.extra_bonus < 0:
-        raise Refusal("A bonus can't be negative.")
     participant.save(update_fields=list(changes))
     if participant.group != group:
         workers_changed.send(Participant, posting_ids=[participant.posting_id], erased=False)
@@ -65,7 +64,7 @@ def erase_worker(worker: Worker, *, even_if_unpaid: bool = False) -> None:
     participations.update(answers=None, code="", submission_id="", device_digest="")
     participations.exclude(excluded_reason="").update(excluded_reason=ERASED_REASON)
     if worker.source == Worker.Source.INVITATION:
-        invitations = Entrance.objects.filter(kind=Entrance.Kind.INVITATION, invitee=worker.external_id)
+        invitations = Link.objects.filter(kind=Link.Kind.INVITATION, invitee=worker.external_id)
         invitations.filter(revoked_at=None).update(revoked_at=timezone.now())
         invitations.update(invitee="")
     if worker.name == worker.external_id:  # an imported annotator, who had no pseudonym

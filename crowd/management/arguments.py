@@ -1,29 +1,25 @@
 """The actions and options of `hatan crowd`."""
 
-from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
-from decimal import Decimal, InvalidOperation
+from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from core.command import HatanCommand
-from crowd.actions.workers import DECISIONS
+from core.command import CommandWithActions, add_field_flags
+from crowd.actions.links import EVERY_OPTION
+from crowd.actions.workers import CHANGEABLE, DECISIONS
 from crowd.files import ID_KINDS
-from crowd.models import Posting
+from crowd.models import Link, Participant, Posting
 from crowd.queries.workers import Status
 
 
-def add_actions(parser: CommandParser) -> None:
-    """An option that isn't given is left out, so that it changes nothing."""
-    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-
+def add_actions(command: CommandWithActions) -> None:
     def action(name: str, help: str, *, of_work: bool = True) -> CommandParser:
-        added = actions.add_parser(name, help=help, description=help, argument_default=SUPPRESS)
+        added = command.action(name, help, only_given=True)
         if of_work:
             added.add_argument("name", metavar="ROUND")
             added.add_argument("--collection", action="store_true", help="ROUND is the name of a collection")
-        HatanCommand.add_json_flag(added)
         return added
 
     _add_recruiting(action)
@@ -41,22 +37,14 @@ def _add_recruiting(action: Any) -> None:
     )
     questions.add_argument("--no-questions", dest="questions", action="store_const", const=[])
     terms.add_argument("--currency", type=str.upper, choices=Posting.Currency.values)
-    terms.add_argument("--reward", type=_money, help="for finishing: 1.50 is £1.50")
-    terms.add_argument("--bonus-per-dialogue", type=_money)
-    terms.add_argument("--dialogues-in-reward", type=int, metavar="N", help="the bonus starts after so many")
+    add_field_flags(terms, Posting, [name for name in Posting.RATES if name != "currency"])
 
-    action("links", "List the ways in.")
+    action("links", "List the links.")
     add, change = action("add-link", "Add a plain link or a Prolific study."), action("change-link", "Change a link.")
     add.add_argument("--prolific", action="store_true")
     change.add_argument("link", type=int)
     for link in (add, change):
-        link.add_argument("--group")
-        link.add_argument("--completion-code", metavar="CODE", help="default: personal codes; for Prolific, made up")
-        link.add_argument("--screen-out-code", metavar="CODE")
-        link.add_argument("--no-consent-code", metavar="CODE")
-        link.add_argument("--ask-id", dest="asks_id", action=BooleanOptionalAction, help="plain links; default: yes")
-        link.add_argument("--signed", dest="is_signed", action=BooleanOptionalAction, help="Prolific; default: no")
-        link.add_argument("--study-id", help="Prolific: turn away other studies' workers")
+        add_field_flags(link, Link, EVERY_OPTION, asks_id="--ask-id", is_signed="--signed")
     invite = action("invite", "Make a personal link for each name.")
     invite.add_argument("names", nargs="+", metavar="NAME")
     invite.add_argument("--group")
@@ -77,8 +65,7 @@ def _add_workers(action: Any) -> None:
             decision.add_argument("--reason", required=True, help="reports and exports show it")
     change = action("change-worker", "Change workers' group or extra bonus.")
     change.add_argument("workers", nargs="+", metavar="WORKER")
-    change.add_argument("--group")
-    change.add_argument("--extra-bonus", type=_money, help="their total, on top of what the rates give")
+    add_field_flags(change, Participant, CHANGEABLE)
     erase = action("erase", "Erase a worker's personal data from every round and collection.", of_work=False)
     erase.add_argument("worker", help="a pseudonym or an id")
     erase.add_argument("--even-if-unpaid", action="store_true")
@@ -100,15 +87,6 @@ def _add_paying(action: Any) -> None:
         printing.add_argument("--output", type=Path, metavar="FILE", help="a new file to write instead")
     codes = action("codes", "Check completion codes against those issued.")
     codes.add_argument("pasted", type=_text_in, metavar="FILE", help="codes, or rows that hold them")
-
-
-def _money(text: str) -> Decimal:
-    try:
-        if (amount := Decimal(text)).is_finite():
-            return amount
-    except InvalidOperation:
-        pass
-    raise ArgumentTypeError(f"{text!r} is not a sum. Write it as 1.50, with no sign or comma.")
 
 
 def _question(text: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from core.tables import aligned
 from crowd import money
-from crowd.models import Entrance, Payout, Posting
+from crowd.models import Link, Payout, Posting
 from crowd.queries.codes import Finding
 from crowd.queries.links import link_to_hand_out
 from crowd.queries.pay import Account, Summary
@@ -26,9 +26,9 @@ def terms(posting: Posting) -> str:
     )
 
 
-def links(entrances: Iterable[Entrance]) -> str:
+def links(links: Iterable[Link]) -> str:
     lines = []
-    for link in entrances:
+    for link in links:
         about = ", ".join(filter(None, [link.kind, link.invitee, f"group {link.group}"]))
         lines.append(f"{link.pk} ({about}): {'revoked' if link.revoked_at else link_to_hand_out(link)}")
         lines += [f"    {name.replace('_', ' ')}: {getattr(link, name)}" for name in link.CODES if getattr(link, name)]
@@ -58,10 +58,10 @@ def pay(currency: str, summary: Summary, accounts: Iterable[Account], payouts: I
         if study.is_underpaid:
             verdict = f"That is UNDER Prolific's minimum: raise it to {money.shown(study.reward_needed, currency)}."
         lines.append(
-            f"Link {study.entrance.pk}: the reward is {money.shown(study.hourly_reward, currency)} an hour. {verdict}"
+            f"Link {study.link.pk}: the reward is {money.shown(study.hourly_reward, currency)} an hour. {verdict}"
         )
     for account in accounts:
-        whose = f"Link {account.entrance.pk}" if account.entrance else "Invitations"
+        whose = f"Link {account.link.pk}" if account.link else "Invitations"
         lines.append(f"{whose}: {money.shown(account.total, currency)} is due to {len(account.due)} workers.")
     return "\n".join(lines + [batch(payout, currency) for payout in payouts])
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import TextChoices
 
 from core.errors import Refusal
-from crowd.models import CODE_LETTERS, COMPLETION_CODE_LENGTH, Entrance, Posting
+from crowd.models import CODE_LETTERS, COMPLETION_CODE_LENGTH, Link, Posting
 from crowd.queries.workers import STATUS, Status
 from crowd.work import Work
 
@@ -50,13 +50,13 @@ class Finding(NamedTuple):
 
 class CodeBook:
     def __init__(self, posting: Posting) -> None:
-        issued = posting.participants.exclude(code="").exclude(entrance__kind=Entrance.Kind.PROLIFIC)
+        issued = posting.participants.exclude(code="").exclude(link__kind=Link.Kind.PROLIFIC)
         rows = issued.values_list("code", "pk", "worker__name", "worker__external_id", STATUS)
         self.holders = {code: Holder(*holder) for code, *holder in rows}
         self.worker_ids = {_plain(holder.worker_id) for holder in self.holders.values()}
         # One wrong, missing or extra letter leaves a half of the code as it was.
         self.by_half = {half: code for code in self.holders for half in (code[:_HALF], code[-_HALF:])}
-        shared = posting.entrances.exclude(completion_code="").values_list("completion_code", flat=True)
+        shared = posting.links.exclude(completion_code="").values_list("completion_code", flat=True)
         self.shared = {tuple(_words(_plain(code))): code for code in shared}
 
     def codes_in(self, line: str) -> Iterator[tuple[Verdict, str]]:

@@ -1,27 +1,27 @@
 from core.errors import NotFound
 from crowd import prolific
 from crowd.http import DeadLink
-from crowd.models import Entrance, Posting
+from crowd.models import Link, Posting
 
 
-def main_entrance(posting: Posting) -> Entrance | None:
+def main_link(posting: Posting) -> Link | None:
     """The link to hand out, unless all are revoked or personal. A plain link comes before Prolific's."""
-    shared = posting.entrances.filter(revoked_at=None).exclude(kind=Entrance.Kind.INVITATION)
+    shared = posting.links.filter(revoked_at=None).exclude(kind=Link.Kind.INVITATION)
     return shared.order_by("kind", "id").first()
 
 
-def find_entrance(code: str) -> Entrance:
-    """The way in with this code, even if it is revoked: those who are already in go on through it."""
-    if code.isalnum() and (entrance := Entrance.objects.select_related("posting").filter(code=code).first()):
-        return entrance
+def find_link(code: str) -> Link:
+    """Even if it is revoked, since those who joined before that go on through it."""
+    if code.isalnum() and (link := Link.objects.select_related("posting").filter(code=code).first()):
+        return link
     raise DeadLink("unknown_link", "This link is not valid.")
 
 
-def entrance_in(posting: Posting, entrance_id: int) -> Entrance:
-    if entrance := posting.entrances.filter(pk=entrance_id).first():
-        return entrance
-    raise NotFound(f"There is no link number {entrance_id} here.")
+def link_in(posting: Posting, link_id: int) -> Link:
+    if link := posting.links.filter(pk=link_id).first():
+        return link
+    raise NotFound(f"There is no link number {link_id} here.")
 
 
-def link_to_hand_out(entrance: Entrance) -> str:
-    return prolific.study_url(entrance) if entrance.kind == Entrance.Kind.PROLIFIC else entrance.url
+def link_to_hand_out(link: Link) -> str:
+    return prolific.study_url(link) if link.kind == Link.Kind.PROLIFIC else link.url

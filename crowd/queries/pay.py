@@ -12,20 +12,20 @@ from django.db.models.functions import Round
 
 from core.errors import NotFound
 from crowd import money, prolific
-from crowd.models import Entrance, Payment, Payout, Posting
+from crowd.models import Link, Payment, Payout, Posting
 from crowd.queries.workers import EARNS_REWARD, STATUS, Person, Status, earnings, participants_in, people_of
 from crowd.work import Work
 
-Kind = Entrance.Kind
+Kind = Link.Kind
 Sums = dict[int, Decimal]  # by participant id
 _ZERO = Decimal(0)
 SAMPLE = 1000  # the latest arrivals, which keeps the page quick in a round of ten thousand
 
 
 class Account(NamedTuple):
-    """Workers who are paid in one place: those of one shared link, or with no entrance all invitees."""
+    """Workers who are paid in one place: those of one shared link, or with no link all invitees."""
 
-    entrance: Entrance | None
+    link: Link | None
     workers: int
     finished: int
     due: Sums
@@ -36,7 +36,7 @@ class Account(NamedTuple):
 
     @property
     def is_prolific(self) -> bool:
-        return self.entrance is not None and self.entrance.kind == Kind.PROLIFIC
+        return self.link is not None and self.link.kind == Kind.PROLIFIC
 
 
 def accounts_of(work: Work, participant_ids: Collection[int] | None = None) -> list[Account]:
@@ -50,7 +50,7 @@ def accounts_of(work: Work, participant_ids: Collection[int] | None = None) -> l
 def payouts_of(posting: Posting) -> QuerySet[Payout]:
     """Newest first, each with its `workers` and `total`."""
     total = Round(Sum("payments__amount"), 2)  # SQLite adds floats
-    return posting.payouts.select_related("entrance").annotate(workers=Count("payments"), total=total).order_by("-id")
+    return posting.payouts.select_related("link").annotate(workers=Count("payments"), total=total).order_by("-id")
 
 
 def payout_in(posting: Posting, payout_id: int) -> Payout:
@@ -63,17 +63,17 @@ def earned_by_account(work: Work, participant_ids: Collection[int] | None = None
     """With all that each worker has earned as `due`. Plain rows, since there may be ten thousand."""
     posting = work.posting
     dialogues = work.dialogues_done(participant_ids) if posting.bonus_per_dialogue else {}
-    shared = posting.entrances.exclude(kind=Kind.INVITATION).in_bulk()
-    payable = posting.participants.filter(rejected_at=None, worker__erased_at=None).exclude(entrance=None)
+    shared = posting.links.exclude(kind=Kind.INVITATION).in_bulk()
+    payable = posting.participants.filter(rejected_at=None, worker__erased_at=None).exclude(link=None)
     if participant_ids is not None:
         payable = payable.filter(pk__in=participant_ids)
     extras = dict(payable.exclude(extra_bonus=0).values_list("pk", "extra_bonus"))
     members = defaultdict(list)
-    for entrance_id, pk, finished in payable.order_by("pk").values_list("entrance", "pk", EARNS_REWARD):  # type: ignore[arg-type]
-        members[entrance_id if entrance_id in shared else 0].append((pk, finished))
+    for link_id, pk, finished in payable.order_by("pk").values_list("link", "pk", EARNS_REWARD):  # type: ignore[arg-type]
+        members[link_id if link_id in shared else 0].append((pk, finished))
     accounts = []
-    for entrance_id, rows in sorted(members.items()):
-        account = Account(shared.get(entrance_id), len(rows), sum(finished for _, finished in rows), {})
+    for link_id, rows in sorted(members.items()):
+        account = Account(shared.get(link_id), len(rows), sum(finished for _, finished in rows), {})
         pays_reward = not account.is_prolific
         for pk, finished in rows:
             account.due[pk] = earnings(posting, finished and pays_reward, dialogues.get(pk, 0), extras.get(pk, _ZERO))
@@ -98,7 +98,7 @@ def still_due(earned: Sums, issued: Sums) -> Sums:
 class StudyPay:
     """Prolific judges each study by its reward over its median time. Bonuses are left out, to be on the safe side."""
 
-    entrance: Entrance
+    link: Link
     median_seconds: float
     hourly_reward: Decimal
     minimum: Decimal
@@ -146,11 +146,11 @@ def _studies(posting: Posting, timed: list[Person]) -> list[StudyPay]:
     if not minimum or not posting.reward:
         return []
     studies = []
-    for entrance in posting.entrances.filter(kind=Entrance.Kind.PROLIFIC):
-        if theirs := [person for person in timed if person.participant.entrance_id == entrance.pk]:
+    for link in posting.links.filter(kind=Link.Kind.PROLIFIC):
+        if theirs := [person for person in timed if person.participant.link_id == link.pk]:
             seconds = _median_seconds(theirs)
             needed = money.payable(minimum * round(seconds) / 3600, posting.currency)
-            studies.append(StudyPay(entrance, seconds, money.per_hour(posting.reward, seconds), minimum, needed))
+            studies.append(StudyPay(link, seconds, money.per_hour(posting.reward, seconds), minimum, needed))
     return studies
 
 

@@ -10,7 +10,7 @@ from django.db.models import Case, Q, QuerySet, TextChoices, Value, When
 from core.errors import NotFound, Refusal
 from crowd import money
 from crowd.actions.arrivals import clean_id
-from crowd.models import Entrance, Participant, Posting, Worker
+from crowd.models import Link, Participant, Posting, Worker
 from crowd.work import Standing, Work
 
 Stage = Participant.Stage
@@ -59,7 +59,7 @@ class Person:
     @cached_property
     def seconds(self) -> float | None:
         """From arrival to the end, as a platform measures it. An invitee may take days, so theirs is time at work."""
-        if self.participant.worker.source == Entrance.Kind.INVITATION:
+        if self.participant.worker.source == Link.Kind.INVITATION:
             return self.standing.seconds or None
         ends = [end for end in (self.participant.finished_at, self.standing.last_at) if end]
         return (max(ends) - self.participant.joined_at).total_seconds() if ends else None

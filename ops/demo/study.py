@@ -66,5 +66,5 @@ def build_study() -> None:
     ]
     for name, version, turns in to_try:
         round = plan_round(name, Version.objects.named(version), 3, dialogues_per_worker=3, open_now=True, **turns)
-        round.posting.entrances.update(asks_id=False)
+        round.posting.links.update(asks_id=False)
         fresh_report(round)

@@ -23,12 +23,12 @@ function remember(who) {
 /** Resolves with the client of a worker who has joined and seen the instructions. */
 export async function arrive() {
   const known = thisTab.get("who");
-  if (config.entrance === "link") {
+  if (config.link === "link") {
     return known && new Client(known).hasJoined ? new Client(known) : arriveByLink();
   }
   const query = new URLSearchParams(location.search);
   const given = (name) => query.get(name) ?? "";
-  const client = remember(config.entrance === "prolific" ? given("PROLIFIC_PID") || known || "" : "invited");
+  const client = remember(config.link === "prolific" ? given("PROLIFIC_PID") || known || "" : "invited");
   if (query.has("PROLIFIC_PID") || !client.hasJoined) {
     // At once, since Prolific's signature soon expires.
     await client.join({

@@ -19,7 +19,7 @@ from annotation.models import Assignment, Round
 from annotation.queries.rounds import has_work, progress_of
 from core.errors import Refusal
 from corpus.models import Batch, Corpus
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from jobs.models import Job
 from studio.actions import draft_round, is_big, start_changing_round, start_deleting_round, start_round, targets_of
 from studio.cautions import cautions_for, open_door_cautions, target_cautions
@@ -53,7 +53,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
         "page": Paginator(skips, SKIPS_PER_PAGE).get_page(request.GET.get("page")),
     }
     if can_change(request.user):
-        context["entrance"] = main_entrance(round.posting) if round.origin == Round.Origin.WORKERS else None
+        context["link"] = main_link(round.posting) if round.origin == Round.Origin.WORKERS else None
         context["is_local"] = site_is_local()
         context["can_delete"] = round.state != Round.State.OPEN and not has_work(round)
         if round.version.is_breakdown and round.state == Round.State.CLOSED and context["progress"].filled:

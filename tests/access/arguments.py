@@ -10,7 +10,7 @@ def path_arguments(world, name, route):
     """Real objects for the parameters of a route such as `admin/rounds/<int:round_id>/`."""
     round = world.breakdown if name.startswith("detection:") or "release" in name else world.round
     posting = (world.collection if "v1/collections/" in route else round).posting
-    entrance = posting.entrances.filter(kind="prolific" if "approvals" in route else "link").first()
+    link = posting.links.filter(kind="prolific" if "approvals" in route else "link").first()
     participant = posting.participants.filter(worker__source="link").earliest("id")
     names = {
         "corpora": world.corpus.name, "rounds": round.name, "collections": world.collection.name,
@@ -21,14 +21,13 @@ def path_arguments(world, name, route):
         "batch": world.batch.name,
         "source_id": world.dialogue.source_id,
         "file": "confusion.csv",
-        "code": world.entrance.code,
+        "code": world.link.code,
         "assignment_id": world.assignment["id"],
         "chat_id": world.chat.pk,
         "collection_id": world.collection.pk,
         "corpus_id": world.corpus.pk,
         "dialogue_id": world.dialogue.pk,
-        "entrance_id": entrance.pk,
-        "link_id": entrance.pk,
+        "link_id": link.pk,
         "exercise_id": world.exercise.pk,
         "job_id": (world.upload_job if "/import/" in route else world.failed_job).pk,
         "participant_id": participant.pk,
@@ -55,7 +54,7 @@ def query_arguments(world, name):
         "agreement:cell agreement:api_cell": {"row": "1", "column": "2"},
         "agreement:pair agreement:api_pair": {"first": first.worker.name, "second": second.worker.name},
         "agreement:compare agreement:api_comparison": {"before": world.flow_round.name},
-        "crowd:revoke": {"entrance": world.entrance.pk},
+        "crowd:revoke": {"link": world.link.pk},
         "crowd:payout": {"payout": world.round.posting.payouts.get().pk},
     }
     return app_says("query_arguments", world, name) or next(

@@ -49,7 +49,7 @@ def test_on_the_screens_that_the_worker_page_draws(live, page):
             expect(page.locator("body")).to_contain_text(f"<{MARKER}-{what}>")
         assert not injected(Page(page.content()).names)
 
-    worker = WorkerPage(page).open(world.entrance.url, marked("worker"))
+    worker = WorkerPage(page).open(world.link.url, marked("worker"))
     shows("consent")
     worker.consent()
     worker.wait_for("questions")
@@ -59,5 +59,5 @@ def test_on_the_screens_that_the_worker_page_draws(live, page):
     shows("utterance", "context", "category", "manual")
 
     page.goto(f"{live}/admin/login/")
-    WorkerPage(page).open(world.collection.posting.entrances.first().url, "chatter").wait_for("chat")
+    WorkerPage(page).open(world.collection.posting.links.first().url, "chatter").wait_for("chat")
     shows("opening")

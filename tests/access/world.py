@@ -26,7 +26,7 @@ from crowd.actions import links
 from crowd.actions.payouts import issue_payout
 from crowd.actions.postings import change_terms
 from crowd.actions.workers import decide
-from crowd.models import Entrance, Participant, Payout
+from crowd.models import Link, Participant, Payout
 from crowd.work import work_of
 from detection.actions import request_answer, request_detection
 from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question
@@ -84,7 +84,7 @@ def personal_data():
     """Texts that only researchers may see, by what they are."""
     crowd = Participant.objects.exclude(worker__source="import")
     return {
-        "a join code": Entrance.objects.values_list("code", flat=True),
+        "a join code": Link.objects.values_list("code", flat=True),
         "a completion code": [*crowd.exclude(code="").values_list("code", flat=True), "SHARED-CODE"],
         "a worker's id": ["real-id", "invitee-name", PROLIFIC_ID],
         "an answer to a question": ["private-answer"],
@@ -144,11 +144,11 @@ def _category_round(world):
     """Open, with workers who have finished, skipped, been rejected, and are at work."""
     round = make_round("second", taxonomy="errors", source=world.breakdown, uses_flow=False, annotators=5)
     work, posting = work_of(round.posting), round.posting
-    world.entrance = posting.entrances.get()
-    links.change_entrance(world.entrance, group=marked("group"))
-    links.add_entrance(work, "link", completion_code="SHARED-CODE")
+    world.link = posting.links.get()
+    links.change_link(world.link, group=marked("group"))
+    links.add_link(work, "link", completion_code="SHARED-CODE")
     links.invite(work, [f"invitee-name {marked('invitee')}"])
-    prolific = links.add_entrance(work, "prolific")
+    prolific = links.add_link(work, "prolific")
     arrival = {"code": prolific.code, "worker": PROLIFIC_ID, "study": "1" * 24, "session": "2" * 24}
     assert Client().post("/api/v1/work/join/", arrival, content_type="application/json").status_code == 200
 
@@ -169,7 +169,7 @@ def _category_round(world):
         reward=2,
     )
     posting.participants.update(answers={marked("question"): f"private-answer {marked('answer')}"})
-    issue_payout(work_of(posting), world.entrance, "someone")
+    issue_payout(work_of(posting), world.link, "someone")
     return Round.objects.named("second"), workers[3], workers[4]
 
 
@@ -196,8 +196,8 @@ def _collection():
         openings=marked("opening"),
     )
     collection = create_collection("talks", [system], open_now=True)
-    payout = Payout.objects.create(posting=collection.posting, entrance=collection.posting.entrances.get())
-    links.add_entrance(work_of(collection.posting), "prolific")
+    payout = Payout.objects.create(posting=collection.posting, link=collection.posting.links.get())
+    links.add_link(work_of(collection.posting), "prolific")
     chatters = [ApiWorker(collection, f"real-id-chatter-{number}") for number in range(2)]
     payout.payments.create(participant=chatters[1].participant, amount=1)
     assert chatters[0].post("chats/next/").status_code == 200

@@ -2,12 +2,12 @@
 
 from annotation.actions.exercises import save_exercise
 from crowd.actions.postings import change_terms
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from tests.support.study import make_round
 
 
 def link_to(round_or_collection):
-    return main_entrance(round_or_collection.posting).url
+    return main_link(round_or_collection.posting).url
 
 
 def stored(round, *fields):

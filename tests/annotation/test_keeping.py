@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from annotation.actions.rounds import close_round
 from annotation.models import Assignment
-from crowd.models import Entrance
+from crowd.models import Link
 from tests.annotation.driver import WorkerPage
 from tests.annotation.rounds import link_to, stored
 from tests.support.study import ApiWorker, make_round
@@ -100,7 +100,7 @@ def test_two_workers_in_one_browser_are_kept_apart(worker):
 
 def test_a_link_that_asks_for_no_id_resumes_or_takes_a_new_person(worker):
     round = make_round(dialogues=1)
-    Entrance.objects.update(asks_id=False)
+    Link.objects.update(asks_id=False)
     first_code = worker.open(link_to(round)).finish()
     worker.part("changeWorker").click()
     worker.page.click("button[value=start]")

@@ -7,7 +7,7 @@ from annotation.actions.rounds import open_round
 from crowd import prolific
 from crowd.actions import links
 from crowd.models import Consent, Participant
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from crowd.work import work_of
 from tests.annotation.accessibility import assert_accessible
 from tests.annotation.rounds import admit, link_to, make_guarded_round, right_keys
@@ -95,14 +95,14 @@ def test_waiting_ends_by_itself(worker):
 
 def test_a_prolific_worker_types_nothing_and_is_sent_back(worker):
     round, page = make_round(dialogues=1), worker.page
-    entrance = links.add_entrance(work_of(round.posting), "prolific")
-    completion = prolific.completion_url(entrance.completion_code)
+    link = links.add_link(work_of(round.posting), "prolific")
+    completion = prolific.completion_url(link.completion_code)
     page.route(completion, lambda route: route.fulfill(body="Thanks"))
-    page.goto(entrance.url)
+    page.goto(link.url)
     expect(worker.part("reason")).to_contain_text("open it from Prolific again")
     assert_accessible(page)
-    worker.open(f"{entrance.url}?PROLIFIC_PID={'a' * 24}&STUDY_ID={'b' * 24}&SESSION_ID={'c' * 24}")
-    assert worker.finish() == entrance.completion_code
+    worker.open(f"{link.url}?PROLIFIC_PID={'a' * 24}&STUDY_ID={'b' * 24}&SESSION_ID={'c' * 24}")
+    assert worker.finish() == link.completion_code
     page.wait_for_url(completion)
     assert Participant.objects.get().submission_id == "c" * 24
 
@@ -110,7 +110,7 @@ def test_a_prolific_worker_types_nothing_and_is_sent_back(worker):
 def test_a_withdrawn_link_keeps_newcomers_out_and_says_why(worker):
     round = make_round(language="ja")
     url = link_to(round)
-    links.revoke(main_entrance(round.posting))
+    links.revoke(main_link(round.posting))
     worker.open(url, "ann")
     expect(worker.part("error")).to_contain_text("このリンクは無効になりました")
 

@@ -181,7 +181,7 @@ def test_nothing_that_has_judgements_can_be_deleted():
     turn, participant = judgement.target.turn, worker.participant
     for holder in (
         *(round, round.posting, round.version, round.version.taxonomy, round.corpus, turn, turn.dialogue),
-        *(judgement.target, judgement.target.task, participant, participant.worker, participant.entrance),
+        *(judgement.target, judgement.target.task, participant, participant.worker, participant.link),
     ):
         with pytest.raises(ProtectedError):
             holder.delete()

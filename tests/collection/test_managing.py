@@ -10,7 +10,7 @@ from collection.actions import collections
 from collection.models import Collection
 from core.errors import Refusal
 from corpus.models import Corpus
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from tests.chat.standin import KEY, KEY_VARIABLE
 from tests.collection.chatters import Chatter, make_collection, make_system
 from tests.support.clients import api_client
@@ -79,7 +79,7 @@ def test_the_admin_registers_tests_and_runs_a_collection(endpoint, researcher):
     collection = Collection.objects.get()
     researcher.post(reverse("collection:settings", args=[collection.pk]), choices | {"exchanges": 1})
     researcher.post(reverse("collection:open", args=[collection.pk]))
-    assert "システムとの雑談" in researcher.get(main_entrance(collection.posting).url).text
+    assert "システムとの雑談" in researcher.get(main_link(collection.posting).url).text
     Chatter(collection).chat(text="<b>Hi</b>")
     researcher.post(reverse("collection:close", args=[collection.pk]))
     assert (Collection.objects.get().state, collection.corpus.dialogues.get().turns.count()) == ("closed", 2)
@@ -96,7 +96,7 @@ def test_a_reader_sees_progress_in_few_queries_but_no_link(endpoint, reader, dja
         with django_assert_max_num_queries(10):
             text = reader.get(url).text
         assert "beta" in text
-        assert not [it for it in (main_entrance(collection.posting).code, KEY, endpoint.url, "worker5") if it in text]
+        assert not [it for it in (main_link(collection.posting).code, KEY, endpoint.url, "worker5") if it in text]
 
 
 def test_the_commands_run_a_collection(endpoint):

@@ -3,7 +3,7 @@ from tests.support import audiences as who
 NAMES = {
     who.ANYONE: "join",
     who.WORKERS: "consent questions",
-    who.RESEARCHERS: """setup new_entrance entrance approvals invite revoke people spreadsheet person erase
+    who.RESEARCHERS: """setup new_link link approvals invite revoke people spreadsheet person erase
         payments payout codes round_terms collection_terms round_links collection_links
         round_onelink collection_onelink round_approvals collection_approvals round_invite
         collection_invite round_workers collection_workers round_oneworker collection_oneworker

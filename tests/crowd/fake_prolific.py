@@ -31,17 +31,17 @@ class FakeProlific(ThreadingHTTPServer):
         self.kids, self.key_requests, self.completions, self.is_down = ["first"], 0, [], False
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
-    def sign(self, entrance, ids, kid="first", signed_by=None, **claims):
-        claims = {"exp": time.time() + 120, "aud": entrance.url, "prolific": ids} | claims
+    def sign(self, link, ids, kid="first", signed_by=None, **claims):
+        claims = {"exp": time.time() + 120, "aud": link.url, "prolific": ids} | claims
         claims = {name: value for name, value in claims.items() if value is not None}
         return jwt.encode(claims, private_key(signed_by or kid), "RS256", headers={"kid": kid})
 
-    def link_for(self, entrance, ids):
+    def link_for(self, link, ids):
         """The study's URL as Prolific fills it in for one worker."""
-        url = study_url(entrance)
+        url = study_url(link)
         for name, value in ids.items():
             url = url.replace("{{%" + name + "%}}", value)
-        return f"{url}&prolific_token={self.sign(entrance, ids)}" if entrance.is_signed else url
+        return f"{url}&prolific_token={self.sign(link, ids)}" if link.is_signed else url
 
 
 class _Handler(BaseHTTPRequestHandler):

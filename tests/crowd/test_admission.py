@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import Refusal
-from crowd.actions.links import add_entrance
+from crowd.actions.links import add_link
 from crowd.actions.postings import change_terms
 from crowd.actions.steps import preview_steps
 from crowd.models import Consent, Participant
@@ -13,7 +13,7 @@ QUESTIONS = [{"text": "Age band", "choices": ["18–29", "30+"]}, {"text": "Anyt
 @pytest.fixture
 def link(work):
     change_terms(work.posting, consent_text="May we **keep** <b>this</b>?", questions=QUESTIONS)
-    return add_entrance(work, "link", no_consent_code="BYE")
+    return add_link(work, "link", no_consent_code="BYE")
 
 
 def answer(visitor, link, *answers):

@@ -3,11 +3,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotation.actions.rounds import close_round
-from crowd.actions.links import add_entrance
+from crowd.actions.links import add_link
 from crowd.actions.workers import decide
 from crowd.models import Participant
 from crowd.queries.codes import check_codes
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from tests.crowd.visitors import Visitor
 
 ANN, BO, CY = "K7M2P9QXAB", "ZZ34HHTTRS", "WWW5566778"
@@ -16,11 +16,11 @@ ANN, BO, CY = "K7M2P9QXAB", "ZZ34HHTTRS", "WWW5566778"
 @pytest.fixture
 def issued(work):
     for name, code in {"ann": ANN, "bo": BO, "cy": CY}.items():
-        worker = Visitor(main_entrance(work.posting), name)
+        worker = Visitor(main_link(work.posting), name)
         worker.finish()
         Participant.objects.filter(pk=worker.participant.pk).update(code=code)
     decide(work, worker.participant, "reject", "random answers")
-    add_entrance(work, "link", completion_code="さくら-27")
+    add_link(work, "link", completion_code="さくら-27")
     return work
 
 
@@ -56,5 +56,5 @@ def test_no_other_text_passes(issued, text):
 
 def test_a_code_issued_for_no_work_shows_as_that(round, issued):
     close_round(round)
-    late = Visitor(main_entrance(issued.posting), "late").next()["code"]
+    late = Visitor(main_link(issued.posting), "late").next()["code"]
     assert [finding.dialogues for finding in check_codes(issued, f"{ANN}\n{late}\nnone")] == [3, 0, None]

@@ -4,7 +4,7 @@ from django.apps import apps
 from annotation.actions.exercises import save_exercise
 from annotation.models import Judgement
 from core.errors import Refusal
-from crowd.actions.links import add_entrance, invite
+from crowd.actions.links import add_link, invite
 from crowd.actions.payouts import issue_payout
 from crowd.actions.postings import change_terms
 from crowd.actions.workers import decide, erase_worker
@@ -28,8 +28,8 @@ def test_nothing_personal_is_left_anywhere_and_the_votes_stay(db, way):
         work = work_of(round.posting)
         change_terms(work.posting, questions=[{"text": "Language"}])
         save_exercise(round, round.corpus.dialogues.first(), "practice", [{"turn": 2, "accept": ["NB"]}])
-        entrance = invite(work, ["SECRET-id"])[0] if way == "invitation" else add_entrance(work, way)
-        worker = Visitor(entrance, "SECRET-id", session="SECRET-session")
+        link = invite(work, ["SECRET-id"])[0] if way == "invitation" else add_link(work, way)
+        worker = Visitor(link, "SECRET-id", session="SECRET-session")
         worker.post("questions/", {"answers": {work.posting.questions[0]["id"]: "SECRET answer"}})
         worker.submit(worker.take(), lambda turn: {"labels": ["B"], "comment": "SECRET in practice"})
         worker.post(f"assignments/{worker.take()['id']}/skip/", {"reason": "SECRET reason"})
@@ -44,12 +44,12 @@ def test_nothing_personal_is_left_anywhere_and_the_votes_stay(db, way):
     assert "SECRET" not in stored and not any(code in stored for _, code in visits)
     assert list(votes.all()) == before and len(before) == 8
     assert [visitor.post("next/").status_code for visitor, _ in visits] == [401, 401]
-    assert knock(entrance, "new").status_code == (404 if way == "invitation" else 200)
+    assert knock(link, "new").status_code == (404 if way == "invitation" else 200)
 
 
 def test_a_worker_who_is_owed_money_is_erased_only_on_purpose(work):
     change_terms(work.posting, bonus_per_dialogue="0.10")
-    study = add_entrance(work, "prolific")
+    study = add_link(work, "prolific")
     paid, unpaid = Visitor(study, **from_prolific(1)), Visitor(study, **from_prolific(2))
     paid.finish()
     payout = issue_payout(work, study)

@@ -13,8 +13,8 @@ from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round, Target
 from annotation.queries import exercises
 from core.errors import Refusal
-from crowd.actions.links import add_entrance
-from crowd.queries.links import main_entrance
+from crowd.actions.links import add_link
+from crowd.queries.links import main_link
 from crowd.work import work_of
 from tests.crowd.visitors import Visitor
 from tests.support.study import ApiWorker, make_corpus, make_round
@@ -36,7 +36,7 @@ def number_of(assignment):
 
 
 def join(round, name):
-    return Visitor(main_entrance(round.posting), name)
+    return Visitor(main_link(round.posting), name)
 
 
 def assert_counts_are_true(round):
@@ -48,7 +48,7 @@ def assert_counts_are_true(round):
 def test_practice_comes_with_feedback_and_the_test_screens_out(round, work):
     save_exercise(round, dialogue(round, 1), "test", KEY)
     save_exercise(round, dialogue(round, 0), "practice", KEY)
-    link = add_entrance(work, "link", screen_out_code="SORRY")
+    link = add_link(work, "link", screen_out_code="SORRY")
     for label, outcome in (("PB", "completed"), ("NB", "screened_out")):
         worker = Visitor(link, label)
         practice = worker.take()

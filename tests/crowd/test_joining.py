@@ -6,10 +6,10 @@ from django.test import Client
 from annotation.actions.rounds import close_round
 from core.errors import Refusal
 from crowd import http
-from crowd.actions.links import add_entrance, change_entrance, invite, revoke
+from crowd.actions.links import add_link, change_link, invite, revoke
 from crowd.actions.postings import change_terms, create_posting
-from crowd.models import Entrance, Participant, Worker
-from crowd.queries.links import link_to_hand_out, main_entrance
+from crowd.models import Link, Participant, Worker
+from crowd.queries.links import link_to_hand_out, main_link
 from crowd.work import work_of
 from tests.crowd.fake_prolific import STUDY, ids_of
 from tests.crowd.visitors import DEVICE, OTHER_DEVICE, Visitor, from_prolific, knock
@@ -18,12 +18,12 @@ from tests.support.study import make_round
 
 @pytest.fixture
 def link(work):
-    return main_entrance(work.posting)
+    return main_link(work.posting)
 
 
 @pytest.fixture
 def signed(work):
-    return add_entrance(work, "prolific", is_signed=True, completion_code="DONE")
+    return add_link(work, "prolific", is_signed=True, completion_code="DONE")
 
 
 def test_only_the_first_token_reads_the_personal_code(link):
@@ -42,7 +42,7 @@ def test_a_first_reply_that_was_lost_costs_nobody_their_code(link):
 
 
 def test_a_shared_code_is_the_same_for_everyone(link):
-    change_entrance(link, completion_code="さくら 2027")
+    change_link(link, completion_code="さくら 2027")
     assert [Visitor(link, name).finish()["code"] for name in ("ann", "ann", "bo")] == ["さくら 2027"] * 3
 
 
@@ -66,11 +66,11 @@ def test_a_bad_id_is_refused(link, worker):
 
 @pytest.mark.parametrize("code", ["", "nosuchcode", "a\0"])
 def test_an_unknown_link_is_not_found(db, code):
-    assert knock(Entrance(code=code), "ann").json()["reason"] == "unknown_link"
+    assert knock(Link(code=code), "ann").json()["reason"] == "unknown_link"
 
 
 def test_a_link_that_asks_no_id_knows_a_worker_by_their_browser(work):
-    link = add_entrance(work, "link", asks_id=False, group="yahoo")
+    link = add_link(work, "link", asks_id=False, group="yahoo")
     first, again, other = Visitor(link, device=DEVICE), Visitor(link, device=DEVICE), Visitor(link)
     assert first.participant == again.participant != other.participant
     assert again.is_trusted and again.participant.group == "yahoo"
@@ -92,7 +92,7 @@ def test_an_invitee_is_trusted_from_any_browser_until_revoked(work):
     code = first.finish()["code"]
     assert (first.participant.worker.external_id, first.participant.group) == ("Dr Ito", "experts")
     assert Visitor(invitation, device=OTHER_DEVICE).next()["code"] == code
-    assert Visitor(main_entrance(work.posting), "Dr Ito").participant != first.participant
+    assert Visitor(main_link(work.posting), "Dr Ito").participant != first.participant
 
     revoke(invitation)
     assert first.post("next/").status_code == 401
@@ -102,7 +102,7 @@ def test_an_invitee_is_trusted_from_any_browser_until_revoked(work):
 
 def test_a_bar_holds_both_ways(round, link):
     other = make_round("other")
-    other_link = add_entrance(work_of(other.posting), "link", screen_out_code="SORRY")
+    other_link = add_link(work_of(other.posting), "link", screen_out_code="SORRY")
     other.posting.barred.add(round.posting)
     Visitor(link, "ann"), Visitor(other_link, "bo")
     barred = Visitor(other_link, "ann").next()
@@ -116,7 +116,7 @@ def test_the_next_posting_has_the_same_terms_and_new_secrets(work, signed):
     invite(work, ["Dr Ito"])
     copy = create_posting("round", like=work.posting)
     assert (copy.consent_text, str(copy.reward)) == ("May we?", "2.50")
-    link, study, invitation = copy.entrances.all()
+    link, study, invitation = copy.links.all()
     assert (link.completion_code, study.is_signed, invitation.invitee) == ("", True, "Dr Ito")
     assert study.code != signed.code and study.completion_code not in ("", "DONE")
 
@@ -130,7 +130,7 @@ def test_a_first_join_takes_few_queries(link, django_assert_max_num_queries):
 
 
 def test_prolific_gets_its_url_and_its_workers_back(work, platform):
-    study = add_entrance(work, "prolific", completion_code="https://app.prolific.com/submissions/complete?cc=C1X")
+    study = add_link(work, "prolific", completion_code="https://app.prolific.com/submissions/complete?cc=C1X")
     placeholders = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
     assert link_to_hand_out(study) == f"{study.url}?{placeholders}"
     assert len({study.completion_code, study.screen_out_code, study.no_consent_code}) == 3
@@ -139,7 +139,7 @@ def test_prolific_gets_its_url_and_its_workers_back(work, platform):
 
 def test_leaving_early_never_gives_the_completion_code(work):
     with pytest.raises(Refusal, match="must differ"):
-        add_entrance(work, "prolific", completion_code="SAME", screen_out_code="SAME")
+        add_link(work, "prolific", completion_code="SAME", screen_out_code="SAME")
 
 
 @pytest.mark.parametrize(
@@ -147,12 +147,12 @@ def test_leaving_early_never_gives_the_completion_code(work):
     [{"worker": "{{%PROLIFIC_PID%}}"}, {"worker": ""}, {"worker": "a,500\nb"}, {"session": "x\n"}, {"study": "z"}],
 )
 def test_ids_that_are_not_this_studys_are_refused(work, ids):
-    study = add_entrance(work, "prolific", study_id=STUDY)
+    study = add_link(work, "prolific", study_id=STUDY)
     assert knock(study, **from_prolific(1) | ids).json()["reason"] == "bad_arrival"
 
 
 def test_a_stranger_cannot_change_whose_submission_is_approved(work):
-    study = add_entrance(work, "prolific")
+    study = add_link(work, "prolific")
     owner = Visitor(study, **from_prolific(1))
     Visitor(study, **from_prolific(1) | {"session": "theirs"})
     assert owner.row().submission_id == ids_of(1)["SESSION_ID"]
@@ -214,7 +214,7 @@ def test_the_same_browser_comes_back_after_its_signature_expired(signed, platfor
 
 
 def test_an_unsigned_link_is_no_way_round_a_signed_one(work, signed, platform):
-    unsigned = add_entrance(work, "prolific")
+    unsigned = add_link(work, "prolific")
     squatter = Visitor(unsigned, **from_prolific(1) | {"session": "theirs"})
     owner = Visitor(signed, **from_prolific(1), prolific_token=platform.sign(signed, ids_of(1)))
     assert owner.row().submission_id == ids_of(1)["SESSION_ID"]

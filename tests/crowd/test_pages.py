@@ -5,11 +5,11 @@ from django.urls import reverse
 
 from annotation.actions.exercises import save_exercise
 from annotation.models import Round
-from crowd.actions.links import add_entrance, invite
+from crowd.actions.links import add_link, invite
 from crowd.actions.payouts import issue_payout
 from crowd.actions.postings import change_terms
 from crowd.models import Participant
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from tests.crowd.test_exercises import KEY
 from tests.crowd.visitors import Visitor
 from tests.support.study import make_round
@@ -27,7 +27,7 @@ def texts(**fields):
 
 def test_every_page_shows_markup_as_text_and_is_closed_to_readers(round, work, researcher, reader):
     change_terms(work.posting, consent_text=MARKUP, questions=[{"text": MARKUP}], reward=1)
-    link = add_entrance(work, "link", group=MARKUP, screen_out_code=MARKUP)
+    link = add_link(work, "link", group=MARKUP, screen_out_code=MARKUP)
     invite(work, [MARKUP])
     exercise = save_exercise(round, round.corpus.dialogues.first(), "practice", [KEY[0] | {"feedback": MARKUP}])
     worker = Visitor(link, MARKUP)
@@ -37,7 +37,7 @@ def test_every_page_shows_markup_as_text_and_is_closed_to_readers(round, work, r
     issue_payout(work, link)
     pages = [at(name, work) for name in ("setup", "people", "payments")] + [
         at("person", work, worker.participant.pk),
-        at("entrance", work, link.pk),
+        at("link", work, link.pk),
         reverse("annotation:exercise", args=[round.pk, exercise.dialogue_id]),
     ]
     for page in [*map(researcher.get, pages), researcher.post(at("codes", work), {"pasted": MARKUP})]:
@@ -52,7 +52,7 @@ def test_no_page_runs_a_query_per_worker(db, researcher, name):
     counts = []
     for batch in (range(2), range(2, 12)):
         for number in batch:
-            Visitor(main_entrance(round.posting), f"worker {number}").finish()
+            Visitor(main_link(round.posting), f"worker {number}").finish()
         with CaptureQueriesContext(connection) as queries:
             assert researcher.get(reverse(f"crowd:{name}", args=[round.posting_id])).status_code == 200
         counts.append(len(queries))
@@ -61,9 +61,9 @@ def test_no_page_runs_a_query_per_worker(db, researcher, name):
 
 def test_people_are_paged_and_filtered(work, researcher, monkeypatch):
     monkeypatch.setattr("crowd.views.PAGE_SIZE", 2)
-    link = main_entrance(work.posting)
+    link = main_link(work.posting)
     code = Visitor(link, "ann").finish()["code"]
-    Visitor(link, "bo"), Visitor(add_entrance(work, "link", group="lancers"), "cy")
+    Visitor(link, "bo"), Visitor(add_link(work, "link", group="lancers"), "cy")
 
     def shown(**query):
         return [it.participant.worker.external_id for it in researcher.get(at("people", work), query).context["people"]]
@@ -74,8 +74,8 @@ def test_people_are_paged_and_filtered(work, researcher, monkeypatch):
 
 
 def test_several_workers_are_decided_on_at_once(work, researcher):
-    ticked = [Visitor(main_entrance(work.posting), name).participant.pk for name in ("ann", "bo")]
-    elsewhere = Visitor(main_entrance(make_round("other").posting), "cy").participant.pk
+    ticked = [Visitor(main_link(work.posting), name).participant.pk for name in ("ann", "bo")]
+    elsewhere = Visitor(main_link(make_round("other").posting), "cy").participant.pk
     form = {"worker": [*ticked, elsewhere]}
     refused = researcher.post(at("people", work), form | {"action": "reject"})
     assert refused.status_code == 400 and "Give a reason" in refused.text and refused.text.count(" checked") == 2
@@ -86,7 +86,7 @@ def test_several_workers_are_decided_on_at_once(work, researcher):
 
 
 def test_one_worker_gets_a_bonus_and_is_erased(work, researcher):
-    worker = Visitor(main_entrance(work.posting), "ann@example.org")
+    worker = Visitor(main_link(work.posting), "ann@example.org")
     page, erase = (at(name, work, worker.participant.pk) for name in ("person", "erase"))
     assert researcher.post(page, {"group": "crowd", "extra_bonus": "-1"}).status_code == 400
     assert "£2.00" in researcher.post(page, {"group": "crowd", "extra_bonus": "2"}, follow=True).text
@@ -99,9 +99,7 @@ def test_one_worker_gets_a_bonus_and_is_erased(work, researcher):
 def test_a_refused_form_keeps_what_was_typed(work, researcher):
     refused = researcher.post(at("setup", work), texts(consent_text="A long text", **{"form-0-choices": "Yes\r\nNo"}))
     assert refused.status_code == 400 and "no text" in refused.text and "A long text" in refused.text
-    refused = researcher.post(
-        at("new_entrance", work), {"group": "g", "completion_code": "X1", "screen_out_code": "X1"}
-    )
+    refused = researcher.post(at("new_link", work), {"group": "g", "completion_code": "X1", "screen_out_code": "X1"})
     assert "must differ" in refused.text and 'value="X1"' in refused.text
 
 
@@ -117,18 +115,18 @@ def test_the_usual_questions_are_one_click_and_a_cleared_one_goes(work, research
 @pytest.mark.parametrize("junk", ["", "x", "-1", "9" * 30, "٣"])
 def test_a_row_that_does_not_exist_is_not_found(work, researcher, junk):
     for name in ("revoke", "payout"):
-        assert researcher.post(at(name, work), {"entrance": junk, "payout": junk}).status_code == 404
+        assert researcher.post(at(name, work), {"link": junk, "payout": junk}).status_code == 404
 
 
 def test_an_imported_round_lists_its_annotators_but_takes_no_links(round, work, researcher):
-    Visitor(main_entrance(work.posting), "ann").finish()
+    Visitor(main_link(work.posting), "ann").finish()
     Round.objects.update(origin="imported")
     assert "Per hour" not in researcher.get(at("people", work)).text
-    assert "imported or simulated" in researcher.post(at("new_entrance", work), {"group": "g"}).text
+    assert "imported or simulated" in researcher.post(at("new_link", work), {"group": "g"}).text
 
 
 def test_an_exercise_is_picked_keyed_and_removed(round, researcher):
-    overview, pick = (reverse(f"quality:{name}", args=[round.pk]) for name in ("exercises", "pick"))
+    overview, pick = (reverse(f"annotation:{name}", args=[round.pk]) for name in ("exercises", "pick"))
     (dialogue,) = researcher.get(pick, {"search": "of chat 1"}).context["page"]
     edit = reverse("annotation:exercise", args=[round.pk, dialogue.pk])
     refused = researcher.post(edit, {"kind": "check", "feedback-2": "Typed with care"})

@@ -5,12 +5,12 @@ import pytest
 from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round
 from core.errors import Refusal
-from crowd.actions.links import add_entrance, invite
+from crowd.actions.links import add_link, invite
 from crowd.actions.payouts import cancel_payout, issue_payout
 from crowd.actions.postings import change_terms
 from crowd.actions.workers import change_worker, decide
 from crowd.files import approval_list, payout_file, people_file
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from crowd.queries.pay import accounts_of, summarise
 from crowd.queries.workers import people_of, select_participants
 from crowd.work import work_of
@@ -22,7 +22,7 @@ from tests.support.study import make_round
 @pytest.fixture
 def study(work):
     change_terms(work.posting, reward="1.50", bonus_per_dialogue="0.10")
-    return add_entrance(work, "prolific")
+    return add_link(work, "prolific")
 
 
 def finishers(study, count):
@@ -59,7 +59,7 @@ def test_the_excluded_are_paid_and_the_rejected_are_not(work, study):
 @pytest.mark.parametrize(("decision", "state"), [("reject", "open"), ("exclude", "closed")])
 def test_rejecting_reopens_the_places_of_a_full_round(db, decision, state):
     round = make_round(annotators=1)
-    link = main_entrance(round.posting)
+    link = main_link(round.posting)
     worker = Visitor(link, "ann")
     worker.finish()
     decide(work_of(round.posting), worker.participant, decision, "a reason")
@@ -115,7 +115,7 @@ def test_surplus_work_is_paid(round, work, study):
 
 def test_other_platforms_get_a_spreadsheet_with_the_reward(work):
     change_terms(work.posting, currency="JPY", reward=100, bonus_per_dialogue="7.5", dialogues_in_reward=2)
-    link, (invitation,) = main_entrance(work.posting), invite(work, ["伊藤, 花"])
+    link, (invitation,) = main_link(work.posting), invite(work, ["伊藤, 花"])
     code, invitee_code = Visitor(link, "=1+1").finish()["code"], Visitor(invitation).finish()["code"]
     Visitor(link, "gave up").take()
     header = "\ufeffworker_id,code,amount,currency\r\n"
@@ -155,7 +155,7 @@ def test_an_invitee_is_timed_only_while_at_work(work):
 
 def test_the_spreadsheet_of_people_keeps_text_as_text(work):
     change_terms(work.posting, questions=[{"text": "@Language"}])
-    worker = Visitor(main_entrance(work.posting), "+ann")
+    worker = Visitor(main_link(work.posting), "+ann")
     worker.post("questions/", {"answers": {work.posting.questions[0]["id"]: "=cmd"}})
     header, row = people_file(work, people_of(work, select_participants(work))).text.splitlines()
     assert header.endswith(",'@Language") and row.endswith(",'=cmd") and ",'+ann," in row

@@ -10,7 +10,7 @@ from crowd.actions.payouts import issue_payout
 from crowd.actions.postings import change_terms
 from crowd.files import payout_file
 from crowd.models import Participant, Payment, Worker
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from tests.annotation.test_races import together
 from tests.crowd.test_exercises import KEY, assert_counts_are_true
 from tests.crowd.visitors import Visitor, knock
@@ -25,7 +25,7 @@ def unless_refused(change, *args):
 
 
 def test_one_id_joining_eight_times_at_once_is_one_worker_with_one_trusted_token(work):
-    replies = together(*[partial(knock, main_entrance(work.posting), "ann")] * 8)
+    replies = together(*[partial(knock, main_link(work.posting), "ann")] * 8)
     assert sorted(reply.json()["trusted"] for reply in replies) == [False] * 7 + [True]
     assert Worker.objects.count() == Participant.objects.count() == 1
 
@@ -33,13 +33,13 @@ def test_one_id_joining_eight_times_at_once_is_one_worker_with_one_trusted_token
 def test_nobody_slips_into_two_rounds_that_bar_each_other(round):
     other = make_round("other")
     other.posting.barred.add(round.posting)
-    links = [main_entrance(it.posting) for it in (round, other)]
+    links = [main_link(it.posting) for it in (round, other)]
     together(*[partial(knock, link, f"worker {number}") for number in range(6) for link in links])
     assert Participant.objects.filter(stage="admitted").count() == Worker.objects.count() == 6
 
 
 def test_eight_clicks_at_once_issue_one_batch_and_one_file(work):
-    link = main_entrance(work.posting)
+    link = main_link(work.posting)
     change_terms(work.posting, reward="1.50")
     Visitor(link, "ann").finish()
     (payout,) = filter(None, together(*[partial(unless_refused, issue_payout, work, link)] * 8))
@@ -49,7 +49,7 @@ def test_eight_clicks_at_once_issue_one_batch_and_one_file(work):
 
 def test_a_dialogue_becomes_an_exercise_or_is_worked_on_but_never_both():
     round = make_round(dialogues=12, annotators=4)
-    workers = [Visitor(main_entrance(round.posting), f"worker {number}") for number in range(4)]
+    workers = [Visitor(main_link(round.posting), f"worker {number}") for number in range(4)]
 
     def make_checks():
         for task in list(round.tasks.select_related("dialogue").order_by("id")[:10]):

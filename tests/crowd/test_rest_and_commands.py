@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from crowd.models import Entrance, Payout
+from crowd.models import Link, Payout
 from tests.crowd.fake_prolific import ids_of
 from tests.crowd.visitors import Visitor, from_prolific
 from tests.support.clients import api_client
@@ -20,7 +20,7 @@ def test_a_prolific_study_over_rest(round):
     assert api.patch(f"{ROUND}/links/{link['id']}/", {"asks_id": False}).status_code == 400
     assert api.patch(f"{ROUND}/links/{link['id']}/", {"group": "uk"}).json()["url"].endswith("{{%SESSION_ID%}}")
     for number in range(2):
-        Visitor(Entrance(code=link["code"]), **from_prolific(number)).finish()
+        Visitor(Link(code=link["code"]), **from_prolific(number)).finish()
 
     first, second = api.get(f"{ROUND}/workers/?flagged=true&group=uk").json()["results"]
     assert (first["worker_id"], first["status"], first["earned"], first["checks"]) == (PID, "finished", "1.80", None)
@@ -47,7 +47,7 @@ def test_a_prolific_study_over_rest(round):
 def test_invitations_and_codes_over_rest(round):
     api = api_client()
     (link,) = api.post(f"{ROUND}/invitations/", {"names": ["Dr Ito"]}).json()
-    code = Visitor(Entrance(code=link["code"])).finish()["code"]
+    code = Visitor(Link(code=link["code"])).finish()["code"]
     findings = api.post(f"{ROUND}/codes/", {"text": f"{code}\nnonsense"}).json()
     assert [(it["verdict"], it["worker_id"]) for it in findings] == [("valid", "Dr Ito"), ("unknown", None)]
     make_round("other")
@@ -64,7 +64,7 @@ def test_exercises_over_rest(round):
     api = api_client()
     assert api.post(f"{ROUND}/exercises/", {"dialogue": "d000", "use": "test"}).status_code == 400
     for name in ("ann", "bo", "cy"):
-        Visitor(round.posting.entrances.get(), name).finish("B")
+        Visitor(round.posting.links.get(), name).finish("B")
     make_round("new", corpus=round.corpus)
     new = "/api/v1/rounds/new"
     suggested = api.get(f"{new}/exercises/suggested/").json()[0]
@@ -89,7 +89,7 @@ def test_a_prolific_study_by_command(round, tmp_path):
     (link,) = hatan_json("crowd", "add-link", "round", "--prolific", "--completion-code", "C1")["links"]
     assert "group uk" in hatan("crowd", "change-link", "round", link["id"], "--group", "uk")
     for number in range(2):
-        worker = Visitor(Entrance(code=link["code"]), **from_prolific(number))
+        worker = Visitor(Link(code=link["code"]), **from_prolific(number))
         worker.consent(), worker.finish(), worker.took(30)
 
     assert "Rejected" in hatan("crowd", "reject", "round", worker.participant, "--reason", "bot")
@@ -120,7 +120,7 @@ def test_a_prolific_study_by_command(round, tmp_path):
 
 def test_invitations_and_codes_by_command(round, tmp_path):
     (link,) = hatan_json("crowd", "invite", "round", "Dr Ito")["links"]
-    (pasted := tmp_path / "codes.csv").write_text(Visitor(Entrance(code=link["code"])).finish()["code"])
+    (pasted := tmp_path / "codes.csv").write_text(Visitor(Link(code=link["code"])).finish()["code"])
     assert "Valid" in hatan("crowd", "codes", "round", pasted)
     hatan("crowd", "workers", "round", "--output", tmp_path / "people.csv")
     assert "Dr Ito" in (tmp_path / "people.csv").read_text() and "Dr Ito" in hatan("crowd", "links", "round")

@@ -13,8 +13,8 @@ from tests.support.study import ApiWorker
 DEVICE, OTHER_DEVICE = "the first browser's secret", "another browser's secret"
 
 
-def knock(entrance, worker="", **body):
-    body = {"code": entrance.code, "worker": worker} | body
+def knock(link, worker="", **body):
+    body = {"code": link.code, "worker": worker} | body
     return Client().post("/api/v1/work/join/", body, content_type="application/json")
 
 
@@ -24,8 +24,8 @@ def from_prolific(number):
 
 
 class Visitor(ApiWorker):
-    def __init__(self, entrance, worker="", **body):
-        joined = knock(entrance, worker, **body)
+    def __init__(self, link, worker="", **body):
+        joined = knock(link, worker, **body)
         assert joined.status_code == 200, joined.content
         self.token, self.is_trusted = joined.json()["token"], joined.json()["trusted"]
         self.client = Client(headers={"Authorization": f"Bearer {self.token}"})

@@ -26,7 +26,7 @@ def test_a_study_from_its_first_round_to_the_error_categories(api):
 
 
 def test_only_a_token_that_may_write_sees_the_join_link(api):
-    code = make_round().posting.entrances.get().code
+    code = make_round().posting.links.get().code
     assert api.get("/api/v1/rounds/round/").json()["join_url"].endswith(f"/w/{code}/")
     for client in (api_client("reader"), api_client(read_only=True)):
         shown = client.get("/api/v1/rounds/round/")

@@ -10,7 +10,7 @@ from corpus import queries as corpus_queries
 from corpus.actions import split_corpus
 from corpus.models import Corpus, Turn
 from corpus.queries import find_dialogues
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from jobs.actions import enqueue
 from jobs.models import Job
 from taxonomy.models import Version
@@ -71,7 +71,7 @@ def test_a_round_needs_no_name_and_opens_only_when_asked(researcher):
     researcher.post(at("new_round"), values(corpus))
     page = researcher.post(at("new_round"), values(corpus, open=""), follow=True)
     assert list(Round.objects.values_list("name", "state")) == [("breakdown-2", "open"), ("breakdown-1", "draft")]
-    assert main_entrance(page.context["round"].posting).url in page.text
+    assert main_link(page.context["round"].posting).url in page.text
     assert "used before, in breakdown-1" in page.text
 
 
@@ -160,7 +160,7 @@ def test_the_overview_shows_progress_and_skips_but_no_link_to_a_reader(reader):
     page = reader.get(at("round", round.pk))
     assert (page.context["progress"].filled, page.context["workers"], page.context["at_work"]) == (1, 1, 1)
     assert "&lt;img src=x" in page.text and MARKUP not in page.text
-    assert main_entrance(round.posting).code not in page.text
+    assert main_link(round.posting).code not in page.text
 
 
 def test_dialogues_are_paged_and_searched(researcher):

@@ -5,7 +5,7 @@ from unittest import mock
 from django.test import Client
 
 from corpus.models import Corpus, Dialogue, Turn
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from jobs import runner
 from jobs.models import Job
 from studio.actions import plan_round
@@ -39,7 +39,7 @@ class ApiWorker:
 
     def __init__(self, round, name="worker"):
         self.client, self.name = Client(), name
-        joined = self.post("join/", {"code": main_entrance(round.posting).code, "worker": name})
+        joined = self.post("join/", {"code": main_link(round.posting).code, "worker": name})
         assert joined.status_code == 200, joined.content
         self.token = joined.json()["token"]
         self.client = Client(headers={"Authorization": f"Bearer {self.token}"})

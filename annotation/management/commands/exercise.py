@@ -6,21 +6,19 @@ from annotation.actions.exercises import change_rules, remove_exercise, save_exe
 from annotation.models import Exercise, Round
 from annotation.queries import exercises
 from annotation.serializers import QualitySerializer, SuggestedExerciseSerializer
-from core.command import HatanCommand
+from core.command import CommandWithActions, Options
 from core.errors import Refusal
+from core.tables import aligned
 from taxonomy.answers import split_label
 
 
-class Command(HatanCommand):
+class Command(CommandWithActions):
     help = "Set up a round's practice, test and check dialogues."
 
-    def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-
+    def add_actions(self) -> None:
         def action(name: str, help: str) -> CommandParser:
-            added = actions.add_parser(name, help=help, description=help)
+            added = self.action(name, help)
             added.add_argument("round")
-            self.add_json_flag(added)
             return added
 
         action("list", "Show them, with the rules.")
@@ -37,38 +35,42 @@ class Command(HatanCommand):
         rules.add_argument("--check-every", type=int, metavar="N")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        round = Round.objects.named(options["round"])
-        match options["action"]:
-            case "suggest":
-                return self.suggest(round, options)
-            case "add":
-                dialogue = exercises.dialogue_named(round, options["dialogue"], options["corpus"])
-                accept = {turn: split_label(codes) for turn, codes in _by_turn(options["accept"]).items()}
-                accept = accept or {it["turn"]: it["accept"] for it in exercises.needed_answers(round, dialogue)}
-                feedback = _by_turn(options["feedback"])
-                answers = [
-                    {"turn": turn, "accept": accept.get(turn, []), "feedback": feedback.get(turn, "")}
-                    for turn in accept | feedback
-                ]
-                save_exercise(round, dialogue, options["kind"], answers)
-            case "remove":
-                remove_exercise(round, options["number"])
-            case "rules":
-                change_rules(round, pass_mark=options["pass_mark"], check_every=options["check_every"])
-        data = QualitySerializer(round).data
-        checks = f", one check in {round.check_every} dialogues" if round.check_every else ""
-        lines = [
-            f"{it['id']:>4}  {it['use']:<8}  {it['dialogue']}  {_shown(it['answers'])}" for it in data["exercises"]
-        ]
-        self.reply(options, data, "\n".join([f"Pass mark {round.pass_mark:.0%}{checks}.", *lines]))
+        self.round = Round.objects.named(options["round"])
+        super().handle(*args, **options)
 
-    def suggest(self, round: Round, options: dict[str, Any]) -> None:
-        source = exercises.voted_round(round, options["votes_in"])
-        found = SuggestedExerciseSerializer(exercises.suggest_dialogues(round, source), many=True).data
+    def do_list(self, options: Options) -> None:
+        data = QualitySerializer(self.round).data
+        checks = f", one check in {self.round.check_every} dialogues" if self.round.check_every else ""
+        table = aligned((it["id"], it["use"], it["dialogue"], _shown(it["answers"])) for it in data["exercises"])
+        self.reply(options, data, f"Pass mark {self.round.pass_mark:.0%}{checks}.\n{table}".strip())
+
+    def do_add(self, options: Options) -> None:
+        dialogue = exercises.dialogue_named(self.round, options["dialogue"], options["corpus"])
+        accept = {turn: split_label(codes) for turn, codes in _by_turn(options["accept"]).items()}
+        accept = accept or {it["turn"]: it["accept"] for it in exercises.needed_answers(self.round, dialogue)}
+        feedback = _by_turn(options["feedback"])
+        answers = [
+            {"turn": turn, "accept": accept.get(turn, []), "feedback": feedback.get(turn, "")}
+            for turn in accept | feedback
+        ]
+        save_exercise(self.round, dialogue, options["kind"], answers)
+        self.do_list(options)
+
+    def do_remove(self, options: Options) -> None:
+        remove_exercise(self.round, options["number"])
+        self.do_list(options)
+
+    def do_rules(self, options: Options) -> None:
+        change_rules(self.round, pass_mark=options["pass_mark"], check_every=options["check_every"])
+        self.do_list(options)
+
+    def do_suggest(self, options: Options) -> None:
+        source = exercises.voted_round(self.round, options["votes_in"])
+        found = SuggestedExerciseSerializer(exercises.suggest_dialogues(self.round, source), many=True).data
         votes = "simulated votes" if source.origin == Round.Origin.SIMULATED else "votes"
-        lines = [f"{it['dialogue']}  {_shown(it['answers'])}" for it in found]
+        table = aligned((it["dialogue"], _shown(it["answers"])) for it in found) or "No dialogue has clear votes."
         heading = f"From the {votes} in {source}, on the corpus {source.corpus}:"
-        self.reply(options, {"suggestions": found}, "\n".join([heading, *(lines or ["No dialogue has clear votes."])]))
+        self.reply(options, {"suggestions": found}, f"{heading}\n{table}")
 
 
 def _by_turn(arguments: list[str]) -> dict[int, str]:

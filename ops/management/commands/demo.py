@@ -11,7 +11,7 @@ from core.command import HatanCommand
 from core.errors import Refusal
 from core.tables import aligned
 from corpus.models import Corpus
-from crowd.queries.links import main_entrance
+from crowd.queries.links import main_link
 from ops import processes
 from ops.demo import study
 
@@ -45,9 +45,9 @@ class Command(HatanCommand):
             notes.append("To see the sample, set HATAN_DATA_DIR to a new folder.")
         login, note = _login()
         links = [
-            (f"Worker link ({round})", entrance.url)
+            (f"Worker link ({round})", link.url)
             for round in study.rounds_to_try()
-            if (entrance := main_entrance(round.posting))
+            if (link := main_link(round.posting))
         ]
         self.stdout.write("\n" + aligned([("Hatan", f"{settings.SITE_URL}/admin/"), *login, *links]) + "\n\n")
         self.stdout.write("\n".join([*notes, note, f"The data is in {settings.DATA_DIR}. Stop with Ctrl+C."]))

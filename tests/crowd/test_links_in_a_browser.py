@@ -1,4 +1,4 @@
-"""Each way in, as the researcher sets it up and a worker walks it: from arrival to the code and the payment file."""
+"""Each kind of link, as the researcher sets it up and a worker walks it, as far as the payment file."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.actions.exercises import save_exercise
-from crowd.models import Entrance
+from crowd.models import Link
 from tests.annotation.driver import WorkerPage
 from tests.crowd.fake_prolific import ids_of
 from tests.support.site import PASSWORD
@@ -82,7 +82,7 @@ def test_prolific(admin, arrive, round, platform):
     admin.get_by_label("Let in only arrivals that Prolific signed").check()
     press(admin, "Add")
     expect(admin.get_by_text("PROLIFIC_PID={{%PROLIFIC_PID%}}")).to_be_visible()
-    study = Entrance.objects.get(kind="prolific")
+    study = Link.objects.get(kind="prolific")
     age, language = (question["id"] for question in study.posting.questions)
 
     for number, (keys, code) in enumerate([(B, "DONE1"), (NB, "OUT1")]):
