@@ -19,6 +19,8 @@ class VisibleCorpora(models.Manager["Corpus"]):
 class Corpus(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     description = models.TextField(blank=True)
+    is_markdown = models.BooleanField(default=False, db_default=False, help_text="Its text is shown as Markdown.")
+    has_prompts = models.BooleanField(default=False, db_default=False, help_text="Its contexts are system prompts.")
     is_hidden = models.BooleanField(default=False, help_text="An import is still writing it.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -56,11 +58,23 @@ class Turn(models.Model):
         USER = "user"
         SYSTEM = "system"
 
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        CALL = "call"  # tool calls and no text
+        RESULT = "result"  # what a tool answered. Its `extra` has the tool's `name`, where that is known.
+        INSTRUCTION = "instruction"  # a system or developer message after the start
+
     dialogue = models.ForeignKey(Dialogue, models.CASCADE, related_name="turns", db_index=False)
     index = models.IntegerField()
     speaker = models.CharField(max_length=6, choices=Speaker)
+    kind = models.CharField(max_length=11, choices=Kind, default=Kind.MESSAGE, db_default=Kind.MESSAGE)
     text = models.TextField(blank=True)
-    is_tool = models.BooleanField(default=False, help_text="A tool call or its result, which is never a target.")
+    calls = models.JSONField(
+        default=list, db_default=[], blank=True,
+        help_text="Its tool calls: id, name and arguments, and the result where that is not a turn of its own.",
+    )  # fmt: skip
+    reasoning = models.TextField(blank=True, default="", db_default="", help_text="What the user was not shown.")
+    is_tool = models.BooleanField(default=False, db_default=False)
     extra = models.JSONField(null=True, blank=True, help_text="The other fields that its file had.")
 
     class Meta:
