@@ -35,6 +35,7 @@ pin: .venv/installed-dev
 	$(BIN)/pip install -q -r requirements.txt -e .
 	@touch $@
 
+# PyTorch is pinned here, because a requirements file would also name the several GB of its GPU libraries.
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/pip install -q -r requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt torch==2.13.0
 	@touch $@

@@ -1,3 +1,6 @@
+import re
+
+import msgspec
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -9,6 +12,36 @@ from crowd.models import Participant, Posting
 from taxonomy.models import Version
 
 MOST_ANNOTATORS = 1000
+
+
+class Selection(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Which dialogues of its corpus, batch or source a round takes. With nothing set, it takes them all."""
+
+    where: list[str] = []  # conditions on their fields, such as "reward=0"
+    ids: list[str] = []
+    sample: int | None = None
+    seed: int = 0
+    most_suspect: int | None = None
+    according_to: str = ""  # the name of a detector's run, or of a model
+    out_of: int | None = None  # how many were left for the sample, or the most suspect, to be taken from
+
+    @property
+    def is_random(self) -> bool:
+        """Taking only some systems leaves each one's dialogues a fair sample of it."""
+        by_system_only = all(re.match(r"\s*subset\s*!?=", condition) for condition in self.where)
+        return by_system_only and not self.ids and not self.most_suspect
+
+    def __str__(self) -> str:
+        among = [f"where {' and '.join(self.where)}"] if self.where else []
+        among += [f"from a list of {len(self.ids):,} ids"] if self.ids else []
+        of_all = f" of {self.out_of:,}" if self.out_of else ""
+        if self.sample:
+            chosen = f"A random sample of {self.sample:,}{of_all} dialogues (seed {self.seed})"
+        elif self.most_suspect:
+            chosen = f"The {self.most_suspect:,}{of_all} dialogues that {self.according_to} finds most suspect"
+        else:
+            chosen = "The dialogues" if among else "All dialogues"
+        return " ".join([chosen, *among])
 
 
 class VisibleRounds(models.Manager["Round"]):
@@ -33,6 +66,11 @@ class Round(models.Model):
         IMPORTED = "imported"
         SIMULATED = "simulated"
 
+    class Notes(models.TextChoices):
+        OPTIONAL = "optional", "Optional"
+        REQUIRED = "required", "Required with every PB or B"
+        ONLY = "only", "Only notes, and no labels"
+
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.WORKERS)
@@ -44,19 +82,38 @@ class Round(models.Model):
         "self", models.PROTECT, null=True, blank=True, related_name="derived", help_text="Whose breakdowns it labels."
     )
     target_rule = models.CharField(max_length=10, blank=True, help_text="How the source's turns were chosen.")
+    tool_calls = models.BooleanField(
+        "label bare tool calls too", default=False, help_text="A reply that only calls a tool is a target as well."
+    )
+    selection = models.JSONField(default=dict, blank=True, help_text="How its dialogues were chosen: a `Selection`.")
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="following")
     # Pages, commands and the REST API take these from here: their names, limits and help.
-    SETTINGS = ("uses_flow", "annotators", "fixed_panel", "dialogues_per_worker", "lease_minutes", "stop_early")
+    SETTINGS = (
+        "uses_flow", "notes", "shows_reasoning", "annotators", "overlap", "fixed_panel", "dialogues_per_worker",
+        "lease_minutes", "stop_early",
+    )  # fmt: skip
     # Answers given under one value of these could not be compared with answers given under another.
-    FIXED_BY_WORK = ("uses_flow", "fixed_panel", "stop_early")
+    FIXED_BY_WORK = ("uses_flow", "notes", "shows_reasoning", "overlap", "fixed_panel", "stop_early")
 
     uses_flow = models.BooleanField(
         "ask the decision flow", default=False,
         help_text="Workers answer questions that lead to a category. Without it, they pick one from the list.",
     )  # fmt: skip
+    notes = models.CharField(
+        "notes on why", max_length=10, choices=Notes, default=Notes.OPTIONAL,
+        help_text="A taxonomy can be grown from short notes on why turns broke down.",
+    )  # fmt: skip
+    shows_reasoning = models.BooleanField(
+        "show the system's reasoning", default=False, help_text="Where the logs have it. Its users didn't see it."
+    )
     annotators = models.PositiveIntegerField(
         "workers per dialogue", help_text="How many label each dialogue. Agreement needs at least two.",
         validators=between(1, MOST_ANNOTATORS, f"The number of annotators must be from 1 to {MOST_ANNOTATORS}."),
+    )  # fmt: skip
+    overlap = models.FloatField(
+        "share with a full panel", null=True, blank=True,
+        help_text="Such as 0.2: a random fifth of the dialogues get all those workers, and the rest get one.",
+        validators=between(0, 1, "The overlap is a share from 0 to 1, such as 0.2."),
     )  # fmt: skip
     fixed_panel = models.BooleanField(
         default=False, help_text="The first workers to come label every dialogue, and nobody else gets one."
@@ -95,6 +152,15 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def chosen(self) -> Selection:
+        return msgspec.convert(self.selection, Selection)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether each system's dialogues here stand for all of its dialogues in the corpus."""
+        return self.chosen.is_random and (self.source is None or self.source.is_random)
 
     def offers(self, setting: str) -> bool:
         """Whether one of SETTINGS means anything under this round's version."""
@@ -173,6 +239,11 @@ class Assignment(models.Model):
     leased_at = models.DateTimeField()
     expires_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True, blank=True)
+    saw_others_at = models.DateTimeField(
+        null=True,
+        blank=True,
+        help_text="When its annotator first saw others' answers. It can't be corrected after that.",
+    )
     skip_reason = models.TextField(blank=True, db_default="")
     answers = models.JSONField(null=True, blank=True, help_text="Of an exercise.")
     marks = models.PositiveIntegerField(null=True, blank=True, help_text="Turns of the exercise that were accepted.")
@@ -226,3 +297,30 @@ class Judgement(models.Model):
             models.CheckConstraint(condition=~Q(label=""), name="a_judgement_has_a_label"),
         ]
         indexes = [models.Index(fields=["round", "id"], name="judgements_in_order")]
+
+
+class Note(models.Model):
+    """Why a turn broke down, from an annotator who gave it no label. Beside a label, it is the judgement's comment."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="bare_notes")
+    target = models.ForeignKey(Target, models.PROTECT, related_name="notes")
+    participant = models.ForeignKey(
+        Participant, models.PROTECT, null=True, blank=True, related_name="notes", help_text="None if it is anonymous."
+    )
+    text = models.TextField()
+    status = models.CharField(max_length=10, choices=Judgement.Status, default=Judgement.Status.COUNTED)
+    milliseconds = models.PositiveIntegerField(null=True, blank=True)
+
+
+class Correction(models.Model):
+    """What a judgement or a note said before its annotator corrected it."""
+
+    judgement = models.ForeignKey(Judgement, models.CASCADE, null=True, blank=True, related_name="corrections")
+    note = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="corrections")
+    label = models.TextField(blank=True)
+    path = models.TextField(blank=True)
+    comment = models.TextField(blank=True)
+    corrected_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]

@@ -84,7 +84,10 @@ INSTALLED_APPS = [
     "chat",
     "collection",
     "exchange",
+    "model_annotators",
     "detection",
+    "findings",
+    "notes",
     "studio",
     "ops",
     "unfold",
@@ -189,8 +192,8 @@ REST_FRAMEWORK = {
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 _IN_THE_ORDER_OF_A_STUDY = [
-    "Start", "Imports and exports", "Corpora", "Taxonomies", "Rounds", "Judgements", "Reports", "Crowd", "Quality",
-    "Collections", "Detectors", "Jobs",
+    "Start", "Imports and exports", "Corpora", "Taxonomies", "Rounds", "Judgements", "Reports", "Findings", "Notes",
+    "Models", "Crowd", "Quality", "Collections", "Detectors", "Jobs",
 ]  # fmt: skip
 SPECTACULAR_SETTINGS = {
     "TITLE": "Hatan",

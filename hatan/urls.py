@@ -10,7 +10,7 @@ admin.autodiscover()
 # URLs are tried in order, so the worker loop's come first.
 _APPS = [
     "annotation", "crowd", "collection", "chat", "access", "jobs", "corpus", "taxonomy", "agreement", "exchange",
-    "detection", "studio",
+    "model_annotators", "detection", "findings", "notes", "studio",
 ]  # fmt: skip
 urlpatterns = [
     *(path("", include(f"{app}.urls")) for app in _APPS),

@@ -100,7 +100,7 @@ def draft_round(
         source=source,
         batch=batch,
         target_rule=target_rule,
-        uses_flow=uses_flow and version.scheme.flow is not None,
+        uses_flow=uses_flow and version.scheme.flow is not None and rules.get("notes") != Round.Notes.ONLY,
         **rules,
     )
     check_rules(draft)

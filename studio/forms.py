@@ -38,6 +38,7 @@ class RoundRulesForm(forms.Form):
         barred = [round.pk for round in initial.get("barred", [])]
         super().__init__(data, initial={"annotators": USUAL_ANNOTATORS} | initial | {"barred": barred})
         self.fields |= model_fields(Round, Round.SETTINGS)
+        self.fields["notes"].required = False
         self.order_fields(CHANGEABLE)
         self.others = (
             Round.objects.filter(Q(origin=Round.Origin.WORKERS) | Q(pk__in=barred)).exclude(pk=own_id).in_bulk()
@@ -49,6 +50,9 @@ class RoundRulesForm(forms.Form):
 
     def offer(self, name: str, options: list[Any]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = options
+
+    def clean_notes(self) -> str:
+        return self.cleaned_data["notes"] or Round.Notes.OPTIONAL
 
     def clean_barred(self) -> list[Round]:
         return [self.others[pk] for pk in self.cleaned_data["barred"]]

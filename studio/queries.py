@@ -118,8 +118,10 @@ def settings_in_words(round: Round) -> list[tuple[str, str]]:
         value = getattr(round, name)
         if isinstance(value, bool):
             text = "Yes" if value else "No" if name == "uses_flow" else ""
+        elif field.choices:
+            text = "" if value == field.default else dict(field.choices)[value]
         else:
-            text = "" if value is None else dict(field.choices)[value] if field.choices else f"{value:,}"
+            text = "" if value is None else f"{value:,}"
         if name == "annotators" and (round.stop_early or round.origin == Round.Origin.IMPORTED):
             text = f"Up to {text}"
         if text:

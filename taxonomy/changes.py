@@ -199,6 +199,10 @@ class _Comparer:
         if earlier.group != category.group:
             under = new.say(new.group(category.group).name) if category.group else "no main category"
             tell(f"Moved {caption} under {under}")
+        if earlier.no_error != category.no_error:
+            tell(f"{caption} {'now' if category.no_error else 'no longer'} means that there is no error")
+        if earlier.needs_note != category.needs_note:
+            tell(f"{caption} {'now' if category.needs_note else 'no longer'} needs a note")
         if earlier.is_other != category.is_other:
             tell(f"{caption} {'now' if category.is_other else 'no longer'} counts as Others")
         clashes = {later.code for code in old.clashes(earlier) for later in self.after[code]}

@@ -26,7 +26,7 @@ _SLIPS = {
 }
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 MAX_FILE_BYTES = 4_000_000
-_SWITCHES = {"ordered", "multiple", "is_other", "stands_alone", "reconstructed"}
+_SWITCHES = {"ordered", "multiple", "is_other", "no_error", "needs_note", "stands_alone", "reconstructed"}
 _PLAIN_WORDS = {
     "Object missing required field": "Missing:",
     "Object contains unknown field": "Unknown key:",

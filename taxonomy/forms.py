@@ -232,6 +232,8 @@ class CategoryForm(PartForm):
             row["group"] = _choice("Main category", category.group, [("", "—"), *groups])
         self.add(**row)
         self.flag("is_other", "It is an Others, for what fits nowhere else", category.is_other)
+        self.flag("no_error", "It means that there is no error", category.no_error)
+        self.flag("needs_note", "Choosing it needs a note on why", category.needs_note)
         if scheme.multiple:
             self.flag("stands_alone", "It can't go with any other label", category.stands_alone)
             others = [(it.code, scheme.caption(it)) for it in scheme.categories if it is not category]
@@ -241,6 +243,7 @@ class CategoryForm(PartForm):
         scheme, category, typed = self.scheme, self.category, self.cleaned_data
         category.name, category.definition = self.text("name", "Give the category a name."), self.text("definition")
         category.group, category.is_other = typed.get("group") or None, typed["is_other"]
+        category.no_error, category.needs_note = typed["no_error"], typed["needs_note"]
         if category.code:
             categories.recode(scheme, {category.code: typed["code"]})
         else:

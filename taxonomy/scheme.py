@@ -50,7 +50,10 @@ class Category(Part, kw_only=True):
     came_from: list[Source] = field(default_factory=list)  # none if it is new, several if it is a merger
     examples: list[Example] = field(default_factory=list)
     counter_examples: list[Example] = field(default_factory=list)
+    from_notes: list[str] = field(default_factory=list)  # keys of the groups of notes that it was made from
     is_other: bool = False
+    no_error: bool = False  # choosing it says that nothing is wrong with the turn
+    needs_note: bool = False
     stands_alone: bool = False
     excludes: list[str] = field(default_factory=list)
 

@@ -4,12 +4,13 @@ import random
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
+from math import ceil
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotation import locks
-from annotation.models import Exercise, Judgement, Round, Target, Task
+from annotation.models import Exercise, Judgement, Note, Round, Target, Task
 from annotation.queries.rounds import has_work
 from annotation.signals import round_closed
 from annotation.sql import places
@@ -20,6 +21,8 @@ from core.errors import Refusal
 from core.fields import check_fields, check_name
 from crowd.actions.postings import create_posting
 from crowd.models import Participant, Posting
+
+_ROUNDING = 1e-9  # 15 × 0.2 is a little over 3
 
 
 def create_round(draft: Round, targets: Iterable[tuple[int, int]], *, language: str = "en") -> Round:
@@ -52,6 +55,17 @@ def check_rules(round: Round) -> None:
         raise Refusal(f"{round.version} has no decision flow.")
     if round.fixed_panel and (round.stop_early is not None or round.dialogues_per_worker):
         raise Refusal("A fixed panel labels every dialogue, so it can't stop early or have a limit per worker.")
+    if round.overlap is not None:
+        if round.fixed_panel or round.stop_early is not None:
+            raise Refusal(
+                "With an overlap most dialogues get one worker, so there is no fixed panel or stopping early."
+            )
+        if round.annotators < 2:
+            raise Refusal("An overlap gives some dialogues a full panel, so ask for at least two annotators.")
+    if round.notes == Round.Notes.REQUIRED and not round.version.is_breakdown:
+        raise Refusal("Only a breakdown round asks why with every PB or B. A category can require a note of its own.")
+    if round.notes == Round.Notes.ONLY and (round.stop_early is not None or round.uses_flow):
+        raise Refusal("A round that takes only notes has no labels, so it can't stop early or ask a decision flow.")
     if round.stop_early is not None:
         if not round.version.is_breakdown:
             raise Refusal("Only a breakdown round can stop early.")
@@ -75,11 +89,13 @@ def add_targets(round: Round, targets: Iterable[tuple[int, int]]) -> None:
     if round.origin != Round.Origin.IMPORTED:
         # So that workers meet a mix of systems, and a round that is closed halfway holds a fair sample.
         random.Random(0).shuffle(dialogue_ids)
-    wanted = first_wanted(round)
     insert_rows(
         Task,
         ["round_id", "dialogue_id", "places", "wanted", "counted"],
-        ((round.pk, dialogue_id, round.annotators, wanted, 0) for dialogue_id in dialogue_ids),
+        (
+            (round.pk, dialogue_id, *first_places(round, position), 0)
+            for position, dialogue_id in enumerate(dialogue_ids)
+        ),
     )
     tasks = list(round.tasks.order_by("id").values_list("id", "dialogue_id"))
     insert_rows(
@@ -89,6 +105,16 @@ def add_targets(round: Round, targets: Iterable[tuple[int, int]]) -> None:
     )
     round.dialogue_count, round.item_count = len(tasks), sum(map(len, turns_by_dialogue.values()))
     update_statistics("annotation_task, annotation_target", rows_written=round.item_count)
+
+
+def first_places(round: Round, position: int) -> tuple[int, int]:
+    """The cap of the task at this place in the shuffled order, and the places that it offers at first.
+
+    The full panels of an overlap are spread evenly, so that a round which is closed halfway has its share of them.
+    """
+    share = round.overlap
+    has_panel = share is None or ceil((position + 1) * share - _ROUNDING) > ceil(position * share - _ROUNDING)
+    return (round.annotators, first_wanted(round)) if has_panel else (1, 1)
 
 
 def first_wanted(round: Round) -> int:
@@ -126,6 +152,7 @@ def discard_round(round: Round) -> None:
     if not Round.with_hidden.filter(pk=round.pk, state=Round.State.HIDDEN).exists():
         return
     delete_rows(Judgement.objects.filter(round=round))
+    delete_rows(Note.objects.filter(round=round))
     delete_rows(Target.objects.filter(task__round=round))
     delete_rows(Task.objects.filter(round=round))
     with transaction.atomic():

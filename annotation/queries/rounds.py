@@ -40,4 +40,5 @@ def progress_of(rounds: Iterable[Round]) -> dict[int, RoundProgress]:
 
 
 def has_work(round: Round) -> bool:
-    return round.judgements.exists() or Assignment.objects.filter(participant__posting=round.posting_id).exists()
+    taken = Assignment.objects.filter(participant__posting=round.posting_id)
+    return round.judgements.exists() or round.bare_notes.exists() or taken.exists()

@@ -1,0 +1,1 @@
+"""Language models as annotators: their labels, and how far those can be trusted."""
