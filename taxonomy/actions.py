@@ -1,6 +1,6 @@
 """The life of a draft: started, changed, and then published or discarded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -14,14 +14,23 @@ from core.fields import check_name
 from corpus.models import Turn
 from taxonomy import categories
 from taxonomy.answers import split_label
+from taxonomy.changes import Lineage
 from taxonomy.checks import TEXT_LENGTH, faults, gaps, printable
 from taxonomy.models import Taxonomy, Version, digest_of
 from taxonomy.queries import TURNS_SHOWN
-from taxonomy.scheme import Example, ExampleTurn, Scheme, Source
+from taxonomy.scheme import Category, Example, ExampleTurn, Scheme, Source
 
 
 class Conflict(Refusal):
     """The draft is no longer as its editor saw it."""
+
+
+class WhichPart(Refusal):
+    """A category has been split since, and the caller must say which part is meant."""
+
+    def __init__(self, category: str, captions: dict[str, str]) -> None:
+        super().__init__(f"{category} has been split into {' and '.join(captions.values())}. Say which part you mean.")
+        self.captions = captions  # by code
 
 
 @transaction.atomic
@@ -48,9 +57,13 @@ def start_draft(version: Version, taxonomy: Taxonomy | None = None) -> Version:
 
 @transaction.atomic
 def next_draft(version: Version) -> Version:
-    """The draft that follows a version, started if there is none."""
+    """The draft that follows the latest version of a version's taxonomy, started if there is none.
+
+    One that followed an older version would undo the later ones when it is published.
+    """
     _hold_taxonomy(version.taxonomy_id)
-    return Version.objects.following(version) or start_draft(version)
+    latest = Version.objects.published().filter(taxonomy=version.taxonomy_id).first() or version
+    return Version.objects.following(latest) or start_draft(latest)
 
 
 def import_file(data: bytes, file_name: str, name: str = "", publish: bool = False, note: str = "") -> Version:
@@ -111,7 +124,7 @@ def merge_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
         raise Refusal("Choose at least two categories to merge.")
     draft = next_draft(version)
     with changing(draft) as scheme:
-        heirs = {heir for code in codes for heir in heirs_in(scheme, version, code)}
+        heirs = {heir.code for code in codes for heir in heirs_in(draft, scheme, version, code)}
         if len(heirs) > 1:
             categories.merge(scheme, heirs)
     return draft
@@ -125,12 +138,13 @@ def merge_groups_into_next_draft(version: Version, group_codes: Sequence[str]) -
     return draft
 
 
-def heirs_in(scheme: Scheme, version: Version, code: str) -> list[str]:
-    """The codes in a draft that come from a category of its parent."""
+def heirs_in(draft: Version, scheme: Scheme, version: Version, code: str) -> list[Category]:
+    """The categories in a draft's content that come from a category of an earlier version."""
     caption, source = version.scheme.caption(version.scheme.category(code)), Source(version=str(version), code=code)
-    if heirs := [category.code for category in scheme.categories if source in category.came_from]:
+    lineage = Lineage()
+    if heirs := [it for it in scheme.categories if source in lineage.trace(draft, it, {source.version})]:
         return heirs
-    raise Refusal(f"{caption} has been removed from the draft that follows {version}.")
+    raise Refusal(f"{caption} of {version} has been removed from the draft that follows {draft.parent}.")
 
 
 def _taxonomy_named(name: str) -> tuple[Taxonomy, bool]:
@@ -173,17 +187,32 @@ def _hold(draft: Version, seen: str | None) -> Version:
 
 
 @transaction.atomic
-def make_example(version: Version, turn: Turn, label: str) -> Version:
-    """Adds a turn, with the few before it, to the label's categories in the version's next draft."""
+def make_example(
+    version: Version, turn: Turn, label: str, *, counter: bool = False, parts: Collection[str] = ()
+) -> Version:
+    """Adds a turn, with the few before it, to what the label's categories have become in the next draft.
+
+    `parts` are codes of the draft, and say which part is meant of a category that has been split.
+    """
     if turn.speaker != Turn.Speaker.SYSTEM:
         raise Refusal("Only a turn of the system can be an example.")
+    if not label:
+        raise Refusal("Choose the label that the turn is an example of.")
     turns = Turn.objects.filter(dialogue_id=turn.dialogue_id, index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
     draft = next_draft(version)
     with changing(draft) as scheme:
         language = scheme.languages[0]
         shown = [ExampleTurn(speaker=it.speaker, text={language: printable(it.text)}) for it in turns][::-1]
         for code in split_label(label):
-            examples = scheme.category(heirs_in(scheme, version, code)[0]).examples
-            if all(example.turns != shown for example in examples):
-                examples.append(Example(turns=shown))
+            heirs = heirs_in(draft, scheme, version, code)
+            meant = heirs if len(heirs) == 1 else [it for it in heirs if it.code in parts]
+            if not meant:
+                split = version.scheme.caption(version.scheme.category(code))
+                raise WhichPart(split, {it.code: scheme.caption(it) for it in heirs})
+            for category in meant:
+                lists = [category.examples, category.counter_examples]
+                wanted, opposite = reversed(lists) if counter else lists
+                opposite[:] = [example for example in opposite if example.turns != shown]
+                if all(example.turns != shown for example in wanted):
+                    wanted.append(Example(turns=shown))
     return draft

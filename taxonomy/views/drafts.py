@@ -15,6 +15,7 @@ from access.pages import View, admin_page, render_page, researcher_page
 from core.errors import NotFound, Refusal
 from corpus.models import Turn
 from taxonomy import actions, categories, flows
+from taxonomy.answers import LABEL_SEPARATOR
 from taxonomy.changes import changes_between
 from taxonomy.drawing import flow_svg
 from taxonomy.flows import movable_questions
@@ -75,13 +76,20 @@ def make_example(request: HttpRequest, version_id: int) -> HttpResponse:
     turn = Turn.objects.filter(pk=turn_id).first() if turn_id.isdecimal() else None
     if turn is None:
         raise Refusal("There is no such turn.")
-    draft = actions.make_example(version, turn, request.POST.get("label", ""))
+    label, parts = LABEL_SEPARATOR.join(filter(None, request.POST.getlist("label"))), request.POST.getlist("part")
+    counter, back = bool(request.POST.get("counter")), request.POST.get("back") or request.headers.get("Referer", "")
+    back = back if url_has_allowed_host_and_scheme(back, request.get_host()) else ""
+    kind = "a counter-example" if counter else "an example"
+    try:
+        draft = actions.make_example(version, turn, label, counter=counter, parts=parts)
+    except actions.WhichPart as split:
+        asked = {"turn": turn, "label": label, "counter": counter, "parts": parts, "back": back, "split": split}
+        return render_page(request, "taxonomy/which_part.html", f"Of which part is it {kind}?", asked)
     link = format_html(
-        '<a class="underline" href="{}">the draft that follows {}</a>', draft.get_absolute_url(), version
+        '<a class="underline" href="{}">the draft that follows {}</a>', draft.get_absolute_url(), draft.parent
     )
-    messages.success(request, format_html("The turn is now an example in {}.", link))
-    back = request.headers.get("Referer", "")
-    return redirect(back if url_has_allowed_host_and_scheme(back, request.get_host()) else draft)
+    messages.success(request, format_html("The turn is now {} in {}.", kind, link))
+    return redirect(back or draft)
 
 
 def _edit(request: HttpRequest, version_id: int, kind: type[PartForm], show: Show) -> HttpResponse:

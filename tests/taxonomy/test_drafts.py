@@ -150,6 +150,27 @@ def test_a_turn_becomes_an_example_once_and_is_found_again_by_its_words(django_a
     assert [(it.index, it.dialogue.source_id) for it in found] == [(4, "d001")] * 2
 
 
+def test_an_example_follows_its_category_into_the_latest_version_and_asks_about_a_split(researcher):
+    make_corpus()
+    old, turn = named("bu@2"), Turn.objects.get(text="Line 4 of chat 1")
+    with actions.changing(draft := draft_of("bu@2")) as scheme:
+        first, second = categories.split(scheme, "6", [{"en": "Self"}, {"en": "User"}])
+    latest = actions.publish_version(draft, "Split")
+    url, form = f"{old.get_absolute_url()}make-example/", {"turn": turn.pk, "label": "6", "back": "/admin/"}
+    asked = researcher.post(url, form).text
+    assert "has been split" in asked and f"{second.code} User" in asked and not Version.objects.drafts()
+
+    def holds(code):
+        category = Version.objects.drafts().get(parent=latest).scheme.category(code)
+        kinds = category.examples, category.counter_examples
+        return [any(it.turns[-1].text == {"en": turn.text} for it in examples) for examples in kinds]
+
+    assert researcher.post(url, form | {"part": second.code}).url == "/admin/"
+    assert (holds(first.code), holds(second.code)) == ([False, False], [True, False])
+    researcher.post(url, form | {"part": second.code, "counter": "yes"})
+    assert holds(second.code) == [False, True]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_racing_editors_and_publishers_lose_nothing():
     def race(work, items):
@@ -162,9 +183,9 @@ def test_racing_editors_and_publishers_lose_nothing():
         with ThreadPoolExecutor(len(items)) as pool:
             return list(pool.map(run, items))
 
-    version = named("bu@1")
+    version = named("bu@2")
     pairs = [[str(n), str(n + 1)] for n in range(1, 13, 2)]
     [draft] = set(race(lambda codes: actions.merge_into_next_draft(version, codes), pairs))
-    assert len(saved(draft).codes) == 17 - len(pairs)
+    assert len(saved(draft).codes) == 13 - len(pairs)
     published = race(lambda it: actions.publish_version(it, "Race"), [draft_of("bu@1") for _ in range(4)])
     assert sorted(it.number for it in published) == [3, 4, 5, 6]
