@@ -13,7 +13,7 @@ from core.errors import Refusal
 from core.fields import NAME_LENGTH, check_name
 from core.progress import Progress, no_progress
 from corpus.models import Corpus
-from detection.detectors import check_detector
+from detection.detectors import check_detectors
 from detection.models import Analysis, Run
 from detection.queries.questions import Question
 from detection.queries.rounds import check_has_votes, making_key
@@ -58,7 +58,12 @@ def name_after_file(file_name: str) -> str:
     return _as_name(PurePath(file_name).stem if file_name.lower().endswith((".zip", ".json")) else file_name)
 
 
-def name_after_training(detector: str, train: Round | None = None, applied_to: Corpus | None = None) -> str:
+def name_after_training(
+    detector: str, train: Round | None = None, applied_to: Corpus | None = None, model: str = ""
+) -> str:
+    """A `model` that the user chose is in the name, so that runs with different ones stand side by side."""
+    if model:
+        detector = f"{detector} ({PurePath(model).name})"
     if applied_to:
         return _as_name(f"{detector} on {applied_to}")
     return _as_name(f"{detector} from {train}" if train else detector)
@@ -88,7 +93,12 @@ def request_upload(round: Round, upload: UploadedFile, name: str = "", only: str
 
 
 def request_detection(
-    round: Round, detectors: list[str], train: Round | None = None, corpus: Corpus | None = None, openings: bool = True
+    round: Round,
+    detectors: list[str],
+    train: Round | None = None,
+    corpus: Corpus | None = None,
+    openings: bool = True,
+    model: str = "",
 ) -> Job:
     """Runs for the round's leaderboard, trained on `train` or else cross-validated. Or, trained here, for `corpus`."""
     check_has_votes(round)
@@ -96,13 +106,15 @@ def request_detection(
         raise Refusal("Give a round to train on, or a corpus to predict, but not both.")
     if train and check_has_votes(train) == round:
         raise Refusal("A detector can't be scored on the round that it was trained on. Cross-validate it instead.")
-    names = [check_detector(name) for name in dict.fromkeys(detectors)]
+    names = list(dict.fromkeys(detectors))
+    check_detectors(names, model)
     params = {
         "round": round.pk,
         "detectors": names,
         "train": train and train.pk,
         "corpus": corpus and corpus.pk,
         "openings": openings,
+        "model": model,
     }
     action = f"Train {', '.join(names)} on" if train or corpus else f"Cross-validate {', '.join(names)} on"
     return enqueue("detect", f"{action} {train or round}", params, key=making_key(round), join_running=True)

@@ -74,7 +74,10 @@ class Detect(APIView):
         round, given = Round.objects.named(name), read_body(request, serializers.DetectRequest)
         train = Round.objects.named(given["train"]) if "train" in given else None
         corpus = Corpus.objects.named(given["corpus"]) if "corpus" in given else None
-        return accepted(request, actions.request_detection(round, given["detectors"], train, corpus, given["openings"]))
+        return accepted(
+            request,
+            actions.request_detection(round, given["detectors"], train, corpus, given["openings"], given["model"]),
+        )
 
 
 @tagged

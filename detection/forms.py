@@ -5,7 +5,7 @@ from django import forms
 from annotation.models import Round
 from core.fields import NAME_LENGTH
 from corpus.models import Corpus
-from detection.detectors import DEFAULT, DETECTORS
+from detection.detectors import DEFAULT, DETECTORS, MODEL_HELP, MODEL_LENGTH
 from detection.queries.rounds import voted_rounds
 
 
@@ -25,10 +25,11 @@ class DetectForm(forms.Form):
     """`use` is empty for cross-validation, "train:ID" or "corpus:ID"."""
 
     detectors = forms.MultipleChoiceField(
-        choices=[(name, f"{name}: {listing.summary}") for name, listing in DETECTORS.items()],
+        choices=lambda: [(name, f"{name}: {listing}") for name, listing in DETECTORS.items()],
         initial=[DEFAULT],
         widget=forms.CheckboxSelectMultiple,
     )
+    model = forms.CharField(label="Pretrained model", max_length=MODEL_LENGTH, required=False, help_text=MODEL_HELP)
     use = forms.ChoiceField(
         label="How",
         required=False,
@@ -53,11 +54,12 @@ class DetectForm(forms.Form):
         }
         self.fields["use"].choices = groups  # type: ignore[attr-defined]
 
-    def chosen(self) -> tuple[list[str], Round | None, Corpus | None, bool]:
+    def chosen(self) -> tuple[list[str], Round | None, Corpus | None, bool, str]:
         given = self.cleaned_data
         return (
             given["detectors"],
             self.rounds.get(given["use"]),
             self.corpora.get(given["use"]),
             not given["no_openings"],
+            given["model"],
         )

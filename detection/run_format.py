@@ -36,10 +36,18 @@ class Training(msgspec.Struct, rename="kebab", omit_defaults=True):
     simulated_votes: bool = False
     folds: int = 0  # of the cross-validation that made the run
     seen: list[str] = []  # fingerprints of the training dialogues that have this dialogue's text or id
+    model: str = ""  # the pretrained one that it builds on
 
     def __str__(self) -> str:
         how = f"cross-validated in {self.folds} folds on" if self.folds else "trained on"
-        return f"{how} {self.round}{' (simulated votes)' if self.simulated_votes else ''}"
+        votes = " (simulated votes)" if self.simulated_votes else ""
+        return f"{how} {self.round}{votes}{self.model and f', with {self.model}'}"
+
+
+def model_name(model: str) -> str:
+    """A hub's name whole, but only a folder's last part: run files are passed on, and a path is private."""
+    folder = Path(model).expanduser()
+    return folder.resolve().name if model and folder.is_dir() else model
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from access.serializers import Input
 from core.fields import NAME_LENGTH
-from detection.detectors import DEFAULT, DETECTORS
+from detection.detectors import DEFAULT, DETECTORS, MODEL_HELP, MODEL_LENGTH
 from detection.models import Run
 from detection.queries.questions import MOST_COMPARED
 from detection.stats.names import MEASURES
@@ -24,6 +24,7 @@ class DetectRequest(Input):
     train = s.CharField(required=False, help_text="Another round to train on, in place of cross-validation.")
     corpus = s.CharField(required=False, help_text="A corpus to predict. That run is on no leaderboard.")
     openings = s.BooleanField(default=True, help_text="Whether to predict the opening turns of `corpus`.")
+    model = s.CharField(max_length=MODEL_LENGTH, default="", allow_blank=True, help_text=MODEL_HELP)
 
 
 class AtThreshold(Input):

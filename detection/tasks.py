@@ -8,6 +8,7 @@ from annotation.models import Round
 from core.progress import Progress
 from corpus.models import Corpus
 from detection.actions import answer, name_after_training, save_run
+from detection.detectors import ENCODER
 from detection.models import Run
 from detection.queries.questions import Question
 from detection.run_format import read_run
@@ -38,7 +39,13 @@ def score_run(progress: Progress, round: int, upload: str, name: str, only: str)
 
 @job("detect")
 def run_detectors(
-    progress: Progress, round: int, detectors: list[str], train: int | None, corpus: int | None, openings: bool
+    progress: Progress,
+    round: int,
+    detectors: list[str],
+    train: int | None,
+    corpus: int | None,
+    openings: bool,
+    model: str = "",
 ) -> Result:
     from detection.queries.reference import Reference
     from detection.training import cross_validate, detect
@@ -48,14 +55,15 @@ def run_detectors(
     predicted = needed_row(Corpus, corpus) if corpus else None
     runs = []
     for detector in detectors:
+        its_model = model if detector == ENCODER else ""
         if predicted:
-            files = detect(home, predicted, detector, openings=openings, progress=progress)
+            files = detect(home, predicted, detector, model=its_model, openings=openings, progress=progress)
         elif teacher:
-            files = detect(teacher, home, detector, progress=progress)
+            files = detect(teacher, home, detector, model=its_model, progress=progress)
             Reference(home).predictions(files)
         else:
-            files = cross_validate(home, detector, progress)
-        name = name_after_training(detector, teacher, predicted)
+            files = cross_validate(home, detector, model=its_model, progress=progress)
+        name = name_after_training(detector, teacher, predicted, its_model)
         runs.append(save_run(home, name, files, is_uploaded=False, applied_to=predicted))
     return _added(home, runs)
 

@@ -1,57 +1,64 @@
 """Trains a built-in detector on a round, and makes a run with it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
+from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from annotation.models import Round, Target
 from core.progress import Progress, no_progress
 from corpus.models import Corpus, Dialogue
 from detection.detectors import new_detector
-from detection.detectors.base import Detector
+from detection.detectors.base import Detector, ReadsUnlabelled, sample_of
 from detection.detectors.cases import Case
 from detection.queries.reference import Reference, Script, load_scripts
-from detection.run_format import RunFiles, Training, write_file
+from detection.run_format import RunFiles, Training, model_name, write_file
 from detection.stats.resampling import folds_of
 
 FOLDS = 5
+MOST_UNLABELLED = 5000  # dialogues
 _DIALOGUES_AT_ONCE = 200
 
 Wanted = Callable[[Case], bool]
 
 
 def detect(
-    train: Round, on: Corpus | Round, name: str, *, openings: bool = True, progress: Progress = no_progress
+    train: Round,
+    on: Corpus | Round,
+    name: str,
+    *,
+    model: str = "",
+    openings: bool = True,
+    progress: Progress = no_progress,
 ) -> RunFiles:
     """Predicts every system turn of a corpus, or the targets of a round."""
-    detector = new_detector(name)
+    detector = new_detector(name, model)
     progress("Reading the votes")
     reference = Reference(train)
+    dialogues = Dialogue.objects.filter(tasks__round=on) if isinstance(on, Round) else on.dialogues.all()
+    predicted = (script for scripts in _in_chunks(dialogues) for script in scripts)
+    unlabelled = _without(_unlabelled(detector, reference), predicted)
     progress(f"Training {name} on {len(reference.votes):,} turns")
-    detector.fit(reference.cases, reference.votes)
+    detector.progress = _within(f"Training {name}", progress)
+    _fit(detector, reference.cases, reference.votes, unlabelled)
+    detector.progress = no_progress
 
-    training = _training(name, train)
-    by_id = {script.source_id: script.fingerprint for script in reference.voted_scripts}
-    texts = set(by_id.values())
-
-    def note(script: Script) -> Training:
-        return replace(training, seen=sorted({script.fingerprint, by_id.get(script.source_id, "")} & texts))
-
+    training = _training(name, detector, train)
+    seen = {script.source_id: script.fingerprint for script in [*reference.voted_scripts, *unlabelled]}
     wanted: Wanted = _targets_of(on) if isinstance(on, Round) else lambda case: openings or not case.is_opening
-    dialogues = Dialogue.objects.filter(tasks__round=on) if isinstance(on, Round) else on.dialogues
-    pks = list(dialogues.order_by("pk").values_list("pk", flat=True))
+    total = dialogues.count()
     run: RunFiles = {}
-    for start in range(0, len(pks), _DIALOGUES_AT_ONCE):
-        progress("Predicting dialogues", start, len(pks))
-        scripts = load_scripts(Dialogue.objects.filter(pk__in=pks[start : start + _DIALOGUES_AT_ONCE]))
-        run |= _predict(detector, scripts.values(), wanted, note)
+    for scripts in _in_chunks(dialogues):
+        progress("Predicting dialogues", len(run), total)
+        run |= _predict(detector, scripts, wanted, training, seen)
     return run
 
 
-def cross_validate(round: Round, name: str, progress: Progress = no_progress) -> RunFiles:
+def cross_validate(round: Round, name: str, *, model: str = "", progress: Progress = no_progress) -> RunFiles:
     """Predicts the targets in each of the round's dialogues with a detector that was trained on the other folds."""
+    detector = new_detector(name, model)
     progress("Reading the votes")
     reference = Reference(round)
     folds = folds_of(reference.fingerprints, FOLDS)
@@ -61,19 +68,58 @@ def cross_validate(round: Round, name: str, progress: Progress = no_progress) ->
         # One with no votes yet is predicted too, so that the run can still be scored when it gets some.
         scripts[fold_of.get(script.fingerprint, 0)].append(script)
 
-    training, wanted = replace(_training(name, round), folds=len(scripts)), _targets_of(round)
+    wanted, unlabelled = _targets_of(round), _unlabelled(detector, reference)
     run: RunFiles = {}
     for fold in range(len(scripts)):
         progress(f"Training {name}, fold by fold", fold, len(scripts))
         rows = np.flatnonzero(folds != fold)
-        detector = new_detector(name)
-        detector.fit([reference.cases[row] for row in rows], reference.votes[rows])
-        run |= _predict(detector, scripts[fold], wanted, lambda script: training)
+        detector = detector.afresh()
+        detector.progress = _within(f"Training {name}, fold {fold + 1} of {len(scripts)}", progress)
+        cases = [reference.cases[row] for row in rows]
+        _fit(detector, cases, reference.votes[rows], _without(unlabelled, scripts[fold]))
+        training = replace(_training(name, detector, round), folds=len(scripts))
+        run |= _predict(detector, scripts[fold], wanted, training, {})
     return run
 
 
-def _training(detector: str, round: Round) -> Training:
-    return Training(detector, round.name, simulated_votes=round.origin == Round.Origin.SIMULATED)
+def _unlabelled(detector: Detector, reference: Reference) -> list[Script]:
+    """The dialogues of the round's corpus that have no votes in it, for a detector that can use them."""
+    if not isinstance(detector, ReadsUnlabelled):
+        return []
+    voted = {script.pk for script in reference.voted_scripts}
+    pks = [pk for pk in reference.round.corpus.dialogues.order_by("pk").values_list("pk", flat=True) if pk not in voted]
+    chosen = [pks[at] for at in sample_of(len(pks), MOST_UNLABELLED)]
+    return list(load_scripts(Dialogue.objects.filter(pk__in=chosen)).values())
+
+
+def _without(unlabelled: list[Script], predicted: Iterable[Script]) -> list[Script]:
+    """Any predicted dialogue may be scored one day, so neither it nor a copy of it is learnt from."""
+    texts = {script.fingerprint for script in predicted} if unlabelled else set()
+    return [script for script in unlabelled if script.fingerprint not in texts]
+
+
+def _fit(detector: Detector, cases: list[Case], votes: np.ndarray, unlabelled: list[Script]) -> None:
+    if isinstance(detector, ReadsUnlabelled):
+        detector.unlabelled = [case for script in unlabelled for case in script.cases.values()]
+    detector.fit(cases, votes)
+
+
+def _within(stage: str, progress: Progress) -> Progress:
+    def report(step: str, done: int = 0, total: int = 0) -> None:
+        progress(f"{stage}. {step}", done, total)
+
+    return report
+
+
+def _in_chunks(dialogues: QuerySet[Dialogue]) -> Iterator[Collection[Script]]:
+    pks = list(dialogues.order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(pks), _DIALOGUES_AT_ONCE):
+        yield load_scripts(Dialogue.objects.filter(pk__in=pks[start : start + _DIALOGUES_AT_ONCE])).values()
+
+
+def _training(name: str, detector: Detector, round: Round) -> Training:
+    is_simulated = round.origin == Round.Origin.SIMULATED
+    return Training(name, round.name, simulated_votes=is_simulated, model=model_name(detector.model))
 
 
 def _targets_of(round: Round) -> Wanted:
@@ -82,8 +128,14 @@ def _targets_of(round: Round) -> Wanted:
 
 
 def _predict(
-    detector: Detector, scripts: Collection[Script], wanted: Wanted, note: Callable[[Script], Training]
+    detector: Detector, scripts: Collection[Script], wanted: Wanted, training: Training, seen: dict[str, str]
 ) -> RunFiles:
+    """`seen` has the fingerprints of the training dialogues, by their ids."""
+    texts = set(seen.values())
+
+    def note(script: Script) -> Training:
+        return replace(training, seen=sorted({script.fingerprint, seen.get(script.source_id, "")} & texts))
+
     by_dialogue: dict[int, dict[int, list[float]]] = defaultdict(dict)
     if cases := [case for script in scripts for case in script.cases.values() if wanted(case)]:
         for case, distribution in zip(cases, detector.predict(cases).tolist(), strict=True):

@@ -14,7 +14,7 @@ from agreement.wording import decimal
 from annotation.models import Round
 from core.errors import Refusal
 from detection import actions, tables
-from detection.detectors import DETECTORS
+from detection.detectors import DETECTORS, ENCODER
 from detection.figure import entropy_figure
 from detection.forms import DetectForm, UploadForm
 from detection.models import Run
@@ -27,7 +27,9 @@ from jobs.models import Job
 @admin_page
 def leaderboard(request: HttpRequest, round_id: int) -> HttpResponse:
     round = _round(round_id)
-    context: dict[str, Any] = {"detectors": DETECTORS}
+    context: dict[str, Any] = {
+        "detectors": [name for name, it in DETECTORS.items() if it.is_installed and name != ENCODER]
+    }
     if _has_votes(round) and Run.objects.ranked_in(round).exists():
         context |= _answer(_question(request, round, LEADERBOARD))
     if (board := context.get("content")) and board["runs"]:

@@ -14,6 +14,11 @@ class Line(NamedTuple):
     text: str
 
 
+class Exchange(NamedTuple):
+    prompt: str  # the user's latest turn
+    reply: str
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One system turn, and the dialogue before it."""
@@ -35,6 +40,16 @@ class Case:
     @property
     def is_opening(self) -> bool:
         return all(line.is_system for line in self.before)
+
+    def exchanges(self, most: int) -> list[Exchange]:
+        """The system's last turns in order, ending with this one."""
+        earlier, prompt = [], ""
+        for line in self.before:
+            if line.is_system:
+                earlier.append(Exchange(prompt, line.text))
+            else:
+                prompt = line.text
+        return [*earlier, Exchange(prompt, self.text)][-most:]
 
 
 def cases_of(dialogue: int, lines: Sequence[Line]) -> Iterator[Case]:

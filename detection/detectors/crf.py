@@ -14,7 +14,7 @@ from detection.detectors.base import Detector
 from detection.detectors.cases import Case
 from detection.detectors.words import words
 
-_EARLIER_TURNS = 3  # through a chain, turns further back have next to no effect
+_EXCHANGES = 4  # through a chain, turns further back have next to no effect
 
 
 class Crf(Detector):
@@ -53,14 +53,7 @@ class Chain:
 
 def leading_up_to(case: Case) -> Any:
     """The system turns that end with this one. Tagging a whole dialogue at once would let later turns tell."""
-    exchanges, prompt = [], ""
-    for line in case.before:
-        if line.is_system:
-            exchanges.append((line.text, prompt))
-        else:
-            prompt = line.text
-    recent = [*exchanges[-_EARLIER_TURNS:], (case.text, case.prompt)]
-    return pycrfsuite.ItemSequence([_features(*exchange) for exchange in recent])
+    return pycrfsuite.ItemSequence([_features(reply, prompt) for prompt, reply in case.exchanges(_EXCHANGES)])
 
 
 def _features(reply: str, prompt: str) -> list[str]:

@@ -9,6 +9,8 @@ from scipy.stats import entropy, pearsonr
 from sklearn.metrics import f1_score
 
 from agreement.stats.ratings import Ratings
+from corpus.models import Corpus
+from detection.queries.runs import runs_on, suspicion_by_dialogue
 from detection.stats.annotator_models import EMPTY, seat_votes, shuffle_seats
 from detection.stats.ensembles import (
     b_turns_by_runs_right,
@@ -19,7 +21,7 @@ from detection.stats.ensembles import (
 )
 from detection.stats.measures import Predictions
 from detection.stats.resampling import folds_of
-from tests.detection.study import dialogues, imported
+from tests.detection.study import dialogue, dialogues, imported
 from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round
 
@@ -135,3 +137,20 @@ def test_runs_by_command(two_runs, tmp_path):
     assert len(hatan_json("runs", "leaderboard", "study")["runs"]) == 1
     with pytest.raises(CommandError, match="from 2 to 20 runs, not 1"):
         hatan("runs", "compare", "study")
+
+
+def test_a_run_says_which_dialogues_are_most_suspect(round, tmp_path):
+    def logged(name, *replies):
+        turns = [turn for reply in replies for turn in (("U", "Do you like tennis?", ""), ("S", reply, ""))]
+        return dialogue(name, [("S", "Error 7 blorp blorp", ""), *turns])
+
+    good, bad = "Yes, I love tennis.", "Error 5 blorp blorp"
+    imported(tmp_path, "logs", [logged("fine", good, good), logged("broken", good, bad, good), logged("silent")])
+    assert hatan_json("detect", "--train", "study", "--corpus", "logs", "--save")["run"] == "default on logs"
+    hatan("detect", "--train", "study", "--cross-validate", "--detector", "rules")
+    logs = Corpus.objects.named("logs")
+    (run,) = runs_on(logs)
+    names = dict(logs.dialogues.values_list("pk", "source_id"))
+    suspicion = {names[pk]: value for pk, value in suspicion_by_dialogue(run).items()}
+    assert suspicion == {"fine": pytest.approx(0.2, abs=0.15), "broken": pytest.approx(1, abs=0.15)}
+    assert [(run.name, len(suspicion_by_dialogue(run))) for run in runs_on(round.corpus)] == [("rules", 12)]

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from detection.detectors import DETECTORS
+from detection.detectors.base import Detector
 from detection.detectors.stacked import Stacked
 from detection.detectors.words import keywords
 from detection.queries.reference import Reference
@@ -14,8 +15,18 @@ from tests.detection.study import dialogue, dialogues, imported, write_zip
 from tests.support.commands import hatan, hatan_json
 
 
+@pytest.fixture(
+    params=[pytest.param(name, marks=[pytest.mark.slow] * bool(it.needs)) for name, it in DETECTORS.items()]
+)
+def detector(request, monkeypatch):
+    """Each one's name. The encoder downloads nothing."""
+    if request.param == "encoder":
+        for default in ("ENGLISH_MODEL", "MULTILINGUAL_MODEL"):
+            monkeypatch.setattr(f"detection.detectors.encoder.{default}", str(request.getfixturevalue("tiny_model")))
+    return request.param
+
+
 @pytest.mark.parametrize("language", ["en", "ja"])
-@pytest.mark.parametrize("detector", DETECTORS)
 def test_each_detector_learns(db, tmp_path, detector, language):
     imported(tmp_path, "train", dialogues(20, language=language))
     imported(tmp_path, "test", dialogues(6, language=language, seed=1))
@@ -25,7 +36,6 @@ def test_each_detector_learns(db, tmp_path, detector, language):
     assert scores["accuracy"] > (0.6 if detector == "rules" else 0.9)
 
 
-@pytest.mark.parametrize("detector", DETECTORS)
 def test_later_turns_change_nothing(round, tmp_path, detector):
     (whole,) = dialogues(1, seed=5, exchanges=6)
     cut, changed = copy.deepcopy(whole) | {"dialogue-id": "cut"}, copy.deepcopy(whole) | {"dialogue-id": "changed"}
@@ -35,17 +45,26 @@ def test_later_turns_change_nothing(round, tmp_path, detector):
     run = detect(round, imported(tmp_path, "new", [whole, cut, changed]).corpus, detector)
     assert list(run["cut"].labels) == [0, 2, 4, 6]
     for name in ("d00", "changed"):
-        assert {turn: run[name].labels[turn] for turn in (0, 2, 4, 6)} == run["cut"].labels
+        for turn in (0, 2, 4, 6):
+            # PyTorch's sums differ in their last digit with the size of the batch.
+            (label, shares), (expected_label, expected) = run[name].prediction(turn), run["cut"].prediction(turn)
+            assert (label, shares) == (
+                expected_label,
+                pytest.approx(expected, abs=2e-6 if DETECTORS[detector].needs else 0),
+            )
     assert run["d00"].labels != run["changed"].labels
 
 
-@pytest.mark.parametrize("detector", DETECTORS)
 def test_the_least_data_still_gives_distributions(db, tmp_path, detector):
     train = imported(tmp_path, "train", [dialogue("one", [("U", "", ""), ("S", "", "O")])])
     odd = dialogue("odd/<id>", [("S", "😀" * 5000, "X"), ("S", "", "T"), ("U", "?", ""), ("S", "はい", "O")])
     test = imported(tmp_path, "test", [odd])
     predicted = Reference(test).predictions(detect(train, test.corpus, detector))
     assert predicted.probabilities.sum(axis=1) == pytest.approx([1, 1, 1], abs=1e-9)
+
+
+def test_each_detector_gives_the_same_run_each_time(round, detector):
+    assert detect(round, round.corpus, detector) == detect(round, round.corpus, detector)
 
 
 def test_turns_beyond_the_kernels_limit_still_teach_the_default(round, monkeypatch):
@@ -101,7 +120,7 @@ def test_cross_validation_never_predicts_a_text_that_it_trained_on(db, tmp_path,
     fingerprint = {pk: script.fingerprint for pk, script in Reference(round).scripts.items()}
     overlaps = []
 
-    class Spy:
+    class Spy(Detector):
         def fit(self, cases, votes):
             self.seen, self.row = {fingerprint[case.dialogue] for case in cases}, votes[:1] / 5
 
@@ -109,7 +128,7 @@ def test_cross_validation_never_predicts_a_text_that_it_trained_on(db, tmp_path,
             overlaps.append(self.seen & {fingerprint[case.dialogue] for case in cases})
             return self.row.repeat(len(cases), axis=0)
 
-    monkeypatch.setattr("detection.training.new_detector", lambda name: Spy())
+    monkeypatch.setattr("detection.training.new_detector", lambda name, model: Spy())
     assert len(cross_validate(round, "spy")) == 24
     assert overlaps == [set()] * 5
 

@@ -172,7 +172,7 @@ def test_the_platform_starts_without_the_learning_libraries(site, tmp_path):
         return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
 
     study, run = study_zip(tmp_path / "study.zip", dialogues()), write_zip(tmp_path / "r.zip", run_files(dialogues()))
-    learning = {"sklearn", "scipy", "pycrfsuite"}
+    learning = {"sklearn", "scipy", "pycrfsuite", "torch", "transformers"}
     web = imported_by("-c", "from ops.web import WebServer; WebServer(0).load()")
     assert "detection.views" in web
     assert not web & (learning | {"numpy"})
