@@ -104,7 +104,9 @@ def _breakdown_steps(report: Json) -> Iterator[Json]:
         yield _step(
             "categorise",
             "Find out why they broke down",
-            f"PB and B have at least half of the votes on {amount(targets, 'turn')}.",
+            f"{amount(targets, 'turn')} broke down, by the settled labels and otherwise by the votes."
+            if report["review"]["settled"]
+            else f"PB and B have at least half of the votes on {amount(targets, 'turn')}.",
         )
     if overruled := report["decided_by"]["threshold"]:
         yield _step(

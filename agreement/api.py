@@ -145,5 +145,7 @@ class Reviews(ListAPIView):
 class OneReview(APIView):
     @extend_schema(summary="Withdraw a review", responses={204: None})
     def delete(self, request: Request, name: str, review_id: int) -> Response:
-        withdraw_review(get_object_or_404(Round.objects.named(name).reviews, pk=review_id).target)
+        round = Round.objects.named(name)
+        review = get_object_or_404(round.reviews, pk=review_id)
+        withdraw_review(round, review.target, reviewer=str(request.user), after=review.pk)
         return Response(status=204)

@@ -9,7 +9,14 @@ import numpy as np
 from agreement.advice import next_steps, notes
 from agreement.arrays import Arrays
 from agreement.models import Report, Review
-from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
+from agreement.queries.labels import (
+    DEFAULT_THRESHOLD,
+    check_threshold,
+    final_choices,
+    final_label,
+    goes_on,
+    settled_choices,
+)
 from agreement.stats.majority import NO_MAJORITY, NO_VOTES, THRESHOLD, TIE, Majority
 from agreement.votes import labels_of, majority_under
 from agreement.wording import Json
@@ -39,6 +46,13 @@ class Reading:
         by_target = {target: dict(zip(Review.SHOWN, row, strict=True)) for target, *row in rows}
         items = np.flatnonzero(np.isin(self.arrays.target_ids, list(by_target))).tolist()
         return {item: by_target[self.arrays.target_ids[item]] for item in items}
+
+    @cached_property
+    def settled(self) -> np.ndarray:
+        """Items × categories."""
+        ids = self.arrays.target_ids
+        labels = {ids[item]: review["label"] for item, review in self.reviews.items() if review["label"]}
+        return settled_choices(self.codes, ids, labels)
 
     def whole(self, *, turns: bool) -> Json:
         return self.summary | {"by_annotator": self.annotators()} | ({"turns": self.all_turns()} if turns else {})
@@ -70,26 +84,26 @@ class Reading:
         only_breakdown = ("threshold", "majority_without_threshold", "breakdown_targets", "turns_by_b_votes")
         return {
             "threshold": self.threshold if breakdown else None,
-            "majority": self._tally(self.majority),
-            "majority_without_threshold": self._tally(plain) if plain else None,
+            "majority": self._tally(self.majority.chosen),
+            "majority_without_threshold": self._tally(plain.chosen) if plain else None,
+            "final": self._tally(final_choices(self.majority.chosen, self.settled)),
+            "breakdown_targets": int(goes_on(self.arrays.counts, self.settled).sum()) if breakdown else None,
             "decided_by": {how: decided[how] for how in (THRESHOLD, TIE, NO_MAJORITY, NO_VOTES)},
             "review": self._review_summary(),
             "undefined": {} if breakdown else dict.fromkeys(only_breakdown, "It applies to breakdown rounds."),
         }
 
-    def _tally(self, majority: Majority) -> dict[str, int]:
-        return dict(zip(self.codes, majority.chosen.sum(axis=0).tolist(), strict=True))
+    def _tally(self, chosen: np.ndarray) -> dict[str, int]:
+        return dict(zip(self.codes, chosen.sum(axis=0).tolist(), strict=True))
 
     @cached_property
     def unsettled(self) -> np.ndarray:
-        """By item: it has votes, but neither a majority label nor a settled one."""
-        open_items = ~self.majority.chosen.any(axis=1) & (self.arrays.voters > 0)
-        open_items[[item for item, review in self.reviews.items() if review["label"]]] = False
-        return open_items
+        """By item: it has votes, but no final label."""
+        return ~final_choices(self.majority.chosen, self.settled).any(axis=1) & (self.arrays.voters > 0)
 
     def _review_summary(self) -> Json:
         reviews = self.reviews.values()
-        verdicts = Counter(review["verdict"] for review in reviews)
+        verdicts = Counter(map(on_the_majority, reviews))
         accepted, disputed = verdicts[Review.Verdict.ACCEPTED], verdicts[Review.Verdict.DISPUTED]
         now = labels_of(self.codes, self.majority.chosen[list(self.reviews)])
         return {
@@ -147,6 +161,7 @@ class Reading:
                 "decided_by": decided_by,
                 "review": self.reviews.get(item),
             }
+            | _final(label, self.reviews.get(item))
             for item, dialogue_id, index, counts, voters, label, decided_by in zip(
                 items,
                 dialogue_ids,
@@ -162,7 +177,7 @@ class Reading:
     def items_in(self, show: str) -> list[int]:
         """One of the lists of agreement.queries.reviews.LISTS."""
         if show in ("reviewed", "disputed"):
-            return [item for item, review in self.reviews.items() if show in ("reviewed", review["verdict"])]
+            return [item for item, review in self.reviews.items() if show in ("reviewed", on_the_majority(review))]
         decided = self.majority.decided_by
         if show == "threshold":
             wanted = decided == THRESHOLD
@@ -172,3 +187,15 @@ class Reading:
             wanted = self.arrays.voters > 0
             wanted[list(self.reviews) if show == "unreviewed" else []] = False
         return np.flatnonzero(wanted).tolist()
+
+
+def on_the_majority(review: Json) -> str:
+    """To settle a turn that has a majority label is to accept or dispute that label too."""
+    if review["verdict"] != Review.Verdict.SETTLED or not review["majority"]:
+        return review["verdict"]
+    return Review.Verdict.ACCEPTED if review["label"] == review["majority"] else Review.Verdict.DISPUTED
+
+
+def _final(majority: str, review: Json | None) -> Json:
+    final = final_label(majority, review["label"] if review else None)
+    return {"final": final.label, "final_source": final.source}

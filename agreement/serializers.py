@@ -6,7 +6,8 @@ from rest_framework import serializers
 
 from access.serializers import Input
 from agreement.actions.reports import RECENT_SECONDS
-from agreement.models import Review
+from agreement.actions.reviews import VERDICTS
+from agreement.models import Remark, Review
 from agreement.queries.labels import DEFAULT_THRESHOLD
 from annotation.answers import COMMENT_LENGTH
 
@@ -113,6 +114,7 @@ class AgreementReport(Figures):
     threshold = _figure()
     majority = serializers.DictField(child=serializers.IntegerField(), help_text="Turns by majority label.")
     majority_without_threshold = serializers.DictField(child=serializers.IntegerField(), allow_null=True)
+    final = serializers.DictField(child=serializers.IntegerField(), help_text="Turns by final label.")
     decided_by = serializers.DictField(
         child=serializers.IntegerField(), help_text="Turns that the votes alone left open."
     )
@@ -130,7 +132,7 @@ class AgreementReport(Figures):
     turns_by_b_votes = serializers.ListField(child=serializers.IntegerField(), allow_null=True)
     turns_by_entropy = _rows("In bits.")
     by_annotator = _rows("Volume, median time, label counts and κ with the others' majority.")
-    turns = _rows("Each turn's votes, majority label and review.", required=False)
+    turns = _rows("Each turn's votes, majority label, review and final label.", required=False)
 
 
 class ConfusionCell(serializers.Serializer):
@@ -185,9 +187,7 @@ class Histories(serializers.Serializer):
 class NewReview(Input):
     dialogue = serializers.CharField(trim_whitespace=False, help_text="Its id in the corpus.")
     turn = serializers.IntegerField(min_value=-_LARGEST, max_value=_LARGEST)
-    verdict = serializers.ChoiceField(
-        Review.Verdict.values, help_text="`settled` is for a turn with no majority label."
-    )
+    verdict = serializers.ChoiceField(VERDICTS, help_text="`settled` needs `labels`.")
     labels = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=200, help_text="The settled label."
     )
@@ -202,3 +202,20 @@ class LabelReview(serializers.ModelSerializer):
     class Meta:
         model = Review
         fields = ("id", "dialogue", "turn", *Review.SHOWN, "reviewed_at")
+
+
+class PastVerdict(serializers.ModelSerializer):
+    class Meta:
+        model = Review
+        fields = ("id", *Review.SHOWN, "reviewed_at", "state")
+
+
+class ThreadRemark(serializers.ModelSerializer):
+    class Meta:
+        model = Remark
+        fields = ("id", "author", "text", "is_unclear", "written_at")
+
+
+class TurnDiscussion(serializers.Serializer):
+    verdicts = PastVerdict(many=True, help_text="Oldest first. At most one is `standing`.")
+    thread = ThreadRemark(many=True)

@@ -36,37 +36,44 @@ class Undefined(NamedTuple):
     reason: str
 
 
+class Noted(NamedTuple):
+    """A value with a remark beneath it, such as its interval. CSV and LaTeX have the value alone."""
+
+    value: Any
+    note: str = ""
+    is_best: bool = False
+
+
 class Cell(NamedTuple):
     text: str
     is_number: bool
     reason: str
+    note: str
+    is_best: bool
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: list[Column]
-    rows: list[list[Any]]  # of texts, numbers and `Undefined`
+    rows: list[list[Any]]  # of texts, numbers, `Undefined` and `Noted`
     note: str = ""
 
     def cells(self) -> list[list[Cell]]:
-        return [
-            [
-                Cell(UNDEFINED, column.is_number, value.reason)
-                if isinstance(value, Undefined)
-                else Cell(column.show(value), column.is_number, "")
-                for column, value in zip(self.columns, row, strict=True)
-            ]
-            for row in self.rows
-        ]
+        return [[_cell(*it) for it in zip(self.columns, row, strict=True)] for row in self.rows]
 
     def reasons(self) -> list[str]:
         """Why figures in it are undefined, each said once."""
-        return list(dict.fromkeys(value.reason for row in self.rows for value in row if isinstance(value, Undefined)))
+        return list(dict.fromkeys(it.reason for row in self._values() for it in row if isinstance(it, Undefined)))
 
     def as_text(self) -> str:
         numbers = {place for place, column in enumerate(self.columns) if column.is_number}
-        body = aligned(self._lines(), right=numbers).split("\n")
+        lines = [[column.name for column in self.columns]]
+        for row in self.cells():
+            lines.append([cell.text for cell in row])
+            if any(cell.note for cell in row):
+                lines.append([f"  {cell.note}" for cell in row])
+        body = aligned(lines, right=numbers).split("\n")
         return "\n".join([self.title, *(f"  {line}" for line in [*body, *self._footnotes()])])
 
     def as_csv(self, caveat: str = "") -> str:
@@ -74,7 +81,7 @@ class Table:
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow([escape_cell(column.name) for column in self.columns] + ["Note"])
-        for row in self.rows:
+        for row in self._values():
             reasons = dict.fromkeys(value.reason for value in row if isinstance(value, Undefined))
             values = [
                 *("" if isinstance(value, Undefined) else value for value in row),
@@ -96,11 +103,21 @@ class Table:
             ]
         )
 
+    def _values(self) -> list[list[Any]]:
+        return [[it.value if isinstance(it, Noted) else it for it in row] for row in self.rows]
+
     def _lines(self) -> list[list[str]]:
         return [[column.name for column in self.columns], *([cell.text for cell in row] for row in self.cells())]
 
     def _footnotes(self) -> list[str]:
         return [*([self.note] if self.note else []), *(f"Undefined: {reason}" for reason in self.reasons())]
+
+
+def _cell(column: Column, given: Any) -> Cell:
+    value, note, is_best = given if isinstance(given, Noted) else Noted(given)
+    if isinstance(value, Undefined):
+        return Cell(UNDEFINED, column.is_number, value.reason, note, is_best)
+    return Cell(column.show(value), column.is_number, "", note, is_best)
 
 
 def aligned(rows: Iterable[Sequence[object]], right: Container[int] = ()) -> str:

@@ -1,21 +1,25 @@
-"""A researcher's review of majority labels."""
+"""What a team says of a turn: verdicts on its label, and remarks in its thread. Nothing is overwritten."""
 
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.utils import timezone
 
-from agreement.models import Review
+from agreement.models import Remark, Review
 from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
+from agreement.queries.reviews import majority_now
 from annotation.answers import COMMENT_LENGTH, storable
-from annotation.models import Judgement, Round, Target
+from annotation.models import Round, Target
 from core.errors import Refusal
-from taxonomy.answers import split_label, stored_label
+from taxonomy.answers import stored_label
 
-Verdict = Review.Verdict
+Verdict, State = Review.Verdict, Review.State
+VERDICTS = [Verdict.ACCEPTED.value, Verdict.DISPUTED.value, Verdict.SETTLED.value]
 
 
-@transaction.atomic
+class Overtaken(Refusal):
+    """Another verdict came first, which the reviewer had not seen."""
+
+
 def review_label(
     round: Round,
     target: Target,
@@ -26,48 +30,98 @@ def review_label(
     reviewer: str = "",
     threshold: float = DEFAULT_THRESHOLD,
     seen: str | None = None,
+    after: int | None = None,
 ) -> Review:
-    """Replaces any earlier review of the turn. `seen` is the majority label that the reviewer was shown."""
-    majority = _majority_label(round, target, check_threshold(threshold))
+    """The verdict stands in place of any earlier one.
+
+    `seen` is the majority label that the reviewer was shown, and `after` the id of the verdict that stood then, or 0.
+    If one that says otherwise stands by now, theirs is only kept in the history, and `Overtaken` is raised.
+    """
+    majority = _majority_of(round, target, check_threshold(threshold))
     label = stored_label(round.version.scheme, labels) if labels else ""
     if seen is not None and seen != majority:
         raise Refusal("This turn's votes changed its majority label after you opened it. Please look at it again.")
     _check(verdict, majority, label)
-    if len(note) > COMMENT_LENGTH:
-        raise Refusal(f"A note can have at most {COMMENT_LENGTH:,} characters.")
-    fields = {"round": round, "verdict": verdict, "majority": majority, "label": label, "note": storable(note)}
-    fields |= {"reviewer": storable(reviewer)[:150], "reviewed_at": timezone.now()}
-    return Review.objects.update_or_create(target=target, defaults=fields)[0]
+    said = {"verdict": verdict, "majority": majority, "label": label, "note": _text(note), "reviewer": _name(reviewer)}
+    with transaction.atomic():
+        standing = _hold(target)
+        if standing and all(getattr(standing, field) == value for field, value in said.items()):
+            return standing
+        first = _unseen(standing, after)
+        if first is None or (first.verdict, first.label) == (verdict, label):
+            target.reviews.update(state=State.PAST)
+            return Review.history.create(round=round, target=target, **said)
+        Review.history.get_or_create(round=round, target=target, state=State.LATE, pk__gt=first.pk, **said)
+    raise Overtaken(f"{_meanwhile(first)} That stands, and yours is in the history. To replace it, give yours again.")
 
 
-def withdraw_review(target: Target) -> None:
-    Review.objects.filter(target=target).delete()
+@transaction.atomic
+def withdraw_review(
+    round: Round, target: Target, *, note: str = "", reviewer: str = "", after: int | None = None
+) -> None:
+    standing = _hold(target)
+    if first := _unseen(standing, after):
+        raise Overtaken(f"{_meanwhile(first)} Nothing was withdrawn.")
+    if standing:
+        target.reviews.update(state=State.PAST)
+        said = {"verdict": Verdict.WITHDRAWN, "note": _text(note), "reviewer": _name(reviewer)}
+        Review.history.create(round=round, target=target, state=State.PAST, **said)
+
+
+@transaction.atomic
+def add_remark(round: Round, target: Target, text: str, *, author: str = "", is_unclear: bool = False) -> Remark:
+    """Saying the same twice in a row adds one remark."""
+    _majority_of(round, target, DEFAULT_THRESHOLD)
+    said = {"text": _text(text).strip(), "author": _name(author), "is_unclear": is_unclear, "done_in_id": None}
+    if not said["text"] and not is_unclear:
+        raise Refusal("Write what you want to say first.")
+    _hold(target)
+    last = target.remarks.last()
+    if last and all(getattr(last, field) == value for field, value in said.items()):
+        return last
+    return Remark.objects.create(round=round, target=target, **said)
+
+
+def _hold(target: Target) -> Review | None:
+    """Makes two reviewers of one turn take turns, and gives the verdict that stands."""
+    Target.objects.select_for_update(no_key=True).get(pk=target.pk)
+    return target.reviews.first()
+
+
+def _unseen(standing: Review | None, after: int | None) -> Review | None:
+    return standing if standing and after is not None and after != standing.pk else None
+
+
+def _meanwhile(first: Review) -> str:
+    return f"{first.reviewer or 'Someone'} {first.in_words} after you opened this turn."
+
+
+def _majority_of(round: Round, target: Target, threshold: float) -> str:
+    if (majority := majority_now(round, target, threshold)) is None:
+        raise Refusal("This turn has no votes to review.")
+    return majority
 
 
 def _check(verdict: str, majority: str, label: str) -> None:
-    if verdict not in Verdict.values:
-        raise Refusal(f"The verdict must be one of {', '.join(Verdict.values)}.")
+    if verdict not in VERDICTS:
+        raise Refusal(f"The verdict must be one of {', '.join(VERDICTS)}.")
     if verdict == Verdict.SETTLED:
-        if majority:
-            raise Refusal(f"This turn has the majority label {majority}. To give it another, dispute that one.")
         if not label:
             raise Refusal("Choose the label to settle on.")
     elif not majority:
         raise Refusal("This turn has no majority label to accept or dispute. Settle it instead.")
     elif verdict == Verdict.ACCEPTED and label not in ("", majority):
-        raise Refusal(f"To give this turn another label than {majority}, dispute that one.")
+        raise Refusal(f"The majority label is {majority}. To give this turn the label {label}, settle it.")
     elif verdict == Verdict.DISPUTED and label == majority:
         raise Refusal(f"{majority} is the label that you dispute. Choose another, or none.")
 
 
-def _majority_label(round: Round, target: Target, threshold: float) -> str:
-    import numpy as np
+def _text(text: str) -> str:
+    text = text.replace("\r\n", "\n")
+    if len(text) > COMMENT_LENGTH:
+        raise Refusal(f"A note can have at most {COMMENT_LENGTH:,} characters.")
+    return storable(text)
 
-    from agreement.votes import labels_of, majority_under
 
-    labels = target.judgements.filter(status=Judgement.Status.COUNTED).values_list("label", flat=True)
-    answers, codes = [split_label(label) for label in labels], round.version.scheme.codes
-    if not answers:
-        raise Refusal("This turn has no votes to review.")
-    counts = np.array([[sum(code in answer for answer in answers) for code in codes]])
-    return labels_of(codes, majority_under(round.version, counts, np.array([len(answers)]), threshold).chosen)[0]
+def _name(name: str) -> str:
+    return storable(name)[:150]

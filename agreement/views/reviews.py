@@ -58,7 +58,7 @@ def review(request: HttpRequest, reading: "Reading", target_id: int) -> Json | H
         chosen, note = [code for code in request.POST.getlist("label") if code], request.POST.get("note", "")
         verdict, seen = request.POST.get("verdict", ""), request.POST.get("seen")
         if verdict == "withdraw":
-            withdraw_review(target)
+            withdraw_review(reading.round, target, reviewer=request.user.get_username())
             return redirect(request.get_full_path())
         try:
             by = request.user.get_username()

@@ -10,8 +10,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from statsmodels.stats.inter_rater import cohens_kappa
 
-from agreement.actions.reviews import target_at
 from agreement.output.charts import heat_map
+from agreement.queries.reviews import target_at
 from annotation.models import Round
 from core.tables import Column, Table, Undefined
 from taxonomy.models import Version

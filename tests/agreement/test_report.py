@@ -18,7 +18,7 @@ from tests.support.study import ApiWorker, make_round
 
 pytestmark = [pytest.mark.usefixtures("db"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 FIGURES = ("agreement_rate", "fleiss_kappa", "cohen_kappa", "krippendorff_alpha", "gwet_ac1")
-NOT_FIGURES = {"first_votes", "main_categories", "majority", "review"}
+NOT_FIGURES = {"first_votes", "main_categories", "majority", "review", "final", "final_source"}
 
 
 def assert_nulls_have_reasons(part):

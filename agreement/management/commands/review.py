@@ -41,7 +41,7 @@ class Command(CommandWithActions):
         self.review(options, Verdict.SETTLED)
 
     def do_withdraw(self, options: Options) -> None:
-        withdraw_review(_named(options)[1])
+        withdraw_review(*_named(options), note=options["note"], reviewer=options["reviewer"])
         place = {key: options[key] for key in ("dialogue", "turn")}
         self.reply(options, place | {"verdict": None}, "The turn has no review now.")
 
