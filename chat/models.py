@@ -79,3 +79,31 @@ class System(models.Model):
         """The turns that its chat of this number starts with: one, or none."""
         lines = [line.strip() for line in self.openings.splitlines() if line.strip()]
         return [{"speaker": Turn.Speaker.SYSTEM.value, "text": lines[number % len(lines)]}] if lines else []
+
+
+class KeyTies(models.Manager["KeyTie"]):
+    def complaint(self, variable: str, origin: str) -> str:
+        """Why the key may not be sent there. Empty if it may."""
+        if self.filter(variable=variable, origin=origin).exists():
+            return ""
+        return f"{variable} is not tied to {origin}, so it can't be sent there. An admin can tie it under Keys."
+
+
+class KeyTie(models.Model):
+    """An admin's or the operator's leave to send one key to one origin."""
+
+    variable = models.CharField(
+        "key variable", max_length=100, validators=[validate_key_variable], help_text=f"Such as {KEY_PREFIX}OPENAI."
+    )
+    origin = models.CharField(
+        "address",
+        max_length=500,
+        validators=[validate_endpoint],
+        help_text="Such as https://api.openai.com. Its scheme, host and port count.",
+    )
+
+    objects = KeyTies()
+
+    class Meta:
+        ordering = ["variable", "origin"]
+        constraints = [models.UniqueConstraint(fields=["variable", "origin"], name="one_tie_per_key_and_origin")]

@@ -1,7 +1,9 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from access.serializers import Input
-from chat.models import SYSTEM_FIELDS, System
+from chat.models import SYSTEM_FIELDS, KeyTie, System
 
 
 class ChatSystem(Input, serializers.ModelSerializer):
@@ -10,3 +12,10 @@ class ChatSystem(Input, serializers.ModelSerializer):
     class Meta:
         model = System
         fields = SYSTEM_FIELDS
+
+
+class ChatKeyTie(Input, serializers.ModelSerializer):
+    class Meta:
+        model = KeyTie
+        fields = ("id", "variable", "origin")
+        validators: list[Any] = []  # tying twice changes nothing

@@ -1,7 +1,7 @@
 import time
 from typing import Any
 
-from chat.client import Failure, ask, release_connection
+from chat.client import Failure, ask
 from chat.models import System
 from core.errors import Refusal
 from core.progress import Progress
@@ -12,7 +12,6 @@ from jobs.registry import job, needed_row
 @job("test_system")
 def try_system(progress: Progress, system_id: int) -> dict[str, Any]:
     system = needed_row(System, system_id)
-    release_connection()
     start = time.monotonic()
     try:
         reply = ask(system, [*system.opening(0), {"speaker": Turn.Speaker.USER.value, "text": "Hello!"}])

@@ -27,6 +27,13 @@ def validate_endpoint(url: str) -> None:
         )
 
 
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a valid endpoint, spelt one way."""
+    parts = urlsplit(url)
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
 def validate_key_variable(name: str) -> None:
     if not re.fullmatch(KEY_PREFIX + r"[A-Z0-9_]+", name):
         raise ValidationError(

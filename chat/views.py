@@ -1,9 +1,10 @@
-"""The admin pages of systems."""
+"""The admin pages of systems and their keys."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
@@ -12,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from access.pages import admin_page, render_page, researcher_page
 from chat import actions
-from chat.forms import SystemForm
-from chat.models import System
+from chat.forms import KeyTieForm, SystemForm
+from chat.models import KeyTie, System
 from chat.queries import uses_of
 from core.errors import Refusal
 from jobs.models import Job
@@ -27,10 +28,16 @@ def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpRespo
     form = SystemForm(request.POST if request.method == "POST" else None, instance=system)
 
     def save(**changes: Any) -> System:
-        actions.start_test(actions.save_system(system, **changes))
+        actions.start_test(actions.save_system(system, by_admin=request.user.is_superuser, **changes))
         return system
 
-    context = {"form": form, "system": system, "job": Job.objects.latest_for(system.job_key), "uses": uses_of(system)}
+    context = {
+        "form": form,
+        "system": system,
+        "job": Job.objects.latest_for(system.job_key),
+        "uses": uses_of(system),
+        "ties": KeyTie.objects.all(),
+    }
     return saved(form, save) or render_page(
         request, "chat/system.html", title, context, status=400 if form.errors else 200
     )
@@ -43,6 +50,21 @@ def delete_system(request: HttpRequest, system_id: int) -> HttpResponse:
     actions.delete_system(system)
     messages.success(request, f"{system} is deleted.")
     return redirect("collection:list")
+
+
+@researcher_page
+def keys(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    form = KeyTieForm(request.POST if "tie" in request.POST else None)
+    if "untie" in request.POST:
+        actions.untie_key(request.POST.get("variable", ""), request.POST.get("origin", ""))
+        return redirect("chat:keys")
+    if form.is_valid():
+        actions.tie_key(**form.cleaned_data)
+        return redirect("chat:keys")
+    context = {"form": form, "ties": KeyTie.objects.all()}
+    return render_page(request, "chat/keys.html", "Keys", context, status=400 if form.errors else 200)
 
 
 def saved(form: ModelForm, save: Callable[..., Model]) -> HttpResponse | None:

@@ -77,6 +77,9 @@ class Closing(APIView):
 class Chats(ListAPIView):
     serializer_class = serializers.CollectedChat
 
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"is_reader": not may_change(self.request)}
+
     def get_queryset(self) -> QuerySet[Any]:
         return chats_in(
             Collection.objects.named(self.kwargs["name"]), **read_query(self.request, serializers.ChatFilter)

@@ -36,13 +36,23 @@ class CollectionSummary(serializers.ModelSerializer):
     state = serializers.CharField(help_text="`draft`, `open` or `closed`.")
 
 
+class EndpointError(serializers.CharField):
+    """It may name hosts and accounts, or quote the system prompt."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(help_text="Empty for readers.", **options)
+
+    def to_representation(self, value: str) -> str:
+        return "" if self.context.get("is_reader") else value
+
+
 class SystemProgress(serializers.Serializer):
     name = serializers.CharField(source="share.system.name")
     chats = serializers.DictField(child=serializers.IntegerField(), help_text="How many have each status.")
     is_paused = serializers.BooleanField(
         source="share.is_paused", help_text="Its last chats failed. Opening the collection resumes it."
     )
-    last_error = serializers.CharField(source="share.last_error")
+    last_error = EndpointError(source="share.last_error")
 
 
 class CollectionDetails(CollectionSummary):
@@ -86,5 +96,5 @@ class CollectedChat(serializers.Serializer):
         source="dialogue.source_id", allow_null=True, help_text="Its id in the corpus, if it is finished."
     )
     turns = ChatTurn(many=True)
-    error = serializers.CharField()
+    error = EndpointError()
     started_at = serializers.DateTimeField()

@@ -1,4 +1,4 @@
-from chat.client import Failure, ask, release_connection
+from chat.client import Failure, ask
 from collection.actions.replies import is_awaited, take_reply
 from collection.models import Chat
 from core.progress import Progress
@@ -10,7 +10,6 @@ def fetch_reply(progress: Progress, chat_id: int, position: int, attempt: int) -
     chat = Chat.objects.select_related("share__system").get(pk=chat_id)
     if not is_awaited(chat, position, attempt):
         return
-    release_connection()
     outcome: str | Failure
     try:
         outcome = ask(chat.share.system, chat.turns)

@@ -17,6 +17,7 @@ from crowd.http import Denial, UnknownTicket
 from crowd.models import Ticket
 
 State = Chat.State
+_NO_REPLY = "No reply was stored in time. Is a background worker running? If so, its log has the cause."
 
 
 def chat_reply(chat: Chat) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def read_chat(ticket_digest: str, chat_id: int) -> dict[str, Any]:
     if replies.is_overdue(chat):
         with _holding(ticket_digest, chat_id) as (_, chat):
             if replies.is_overdue(chat):
-                replies.fail(chat, Failure("timeout", "No background worker made the call. Is one running?"))
+                replies.fail(chat, Failure("timeout", _NO_REPLY))
     return chat_reply(chat)
 
 

@@ -3,12 +3,13 @@
 Whatever changes a chat holds its collection's row first. So the counts here are exact, and nothing can deadlock.
 """
 
+import itertools
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
 from collection.models import Chat, Collection, is_live
-from corpus.models import Dialogue, Turn
+from corpus.models import Turn
 
 State = Chat.State
 
@@ -45,12 +46,12 @@ def settle(collection: Collection, chat: Chat) -> None:
 
 def land(collection: Collection, chat: Chat) -> None:
     chat.state = State.FINISHED
-    chat.dialogue = Dialogue.objects.create(
-        corpus_id=collection.corpus_id,
-        source_id=f"chat-{chat.pk:06}",
-        subset=chat.share.system.name,
-        author_id=chat.participant.worker_id,
-    )
+    fields = {"subset": chat.share.system.name, "author_id": chat.participant.worker_id}
+    for number in itertools.count(1):  # an import into the corpus may have taken the id
+        source_id = f"chat-{chat.pk:06}" + (f"-{number}" if number > 1 else "")
+        chat.dialogue, is_new = collection.corpus.dialogues.get_or_create(source_id=source_id, defaults=fields)
+        if is_new:
+            break
     Turn.objects.bulk_create(Turn(dialogue=chat.dialogue, index=n, **turn) for n, turn in enumerate(chat.turns))
 
 

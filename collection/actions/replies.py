@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from chat.client import Failure
+from chat.client import Failure, Kind
 from collection import sql
 from collection.actions import places
 from collection.models import Chat, Collection, Share
@@ -17,6 +17,8 @@ from jobs.models import Job
 MOST_ATTEMPTS = 4
 LONGEST_WAIT = 60  # seconds. A system that asks for more patience than this has failed.
 _QUEUE_SECONDS = 60
+_TOLD_TO_WORKERS = (Kind.TIMEOUT, Kind.BUSY, Kind.EMPTY, "limit")  # any other is an "error"
+_CAUSED_BY_A_MESSAGE = (Kind.FILTERED, Kind.REJECTED, Kind.TOO_LONG, Kind.CUT)
 
 
 def request_reply(collection: Collection, chat: Chat, delay: float = 0) -> None:
@@ -59,11 +61,13 @@ def is_overdue(chat: Chat) -> bool:
 
 
 def fail(chat: Chat, failure: Failure) -> None:
-    chat.state, chat.failure, chat.error = Chat.State.FAILED, failure.kind, str(failure)
-    chat.active_at = timezone.now()
+    """What a worker's own words can cause counts towards a pause once, or they could stop the system for everyone."""
+    their_failures = Chat.objects.filter(share=chat.share_id, participant=chat.participant_id, state=Chat.State.FAILED)
+    if failure.kind != "limit" and not (failure.kind in _CAUSED_BY_A_MESSAGE and their_failures.exists()):
+        Share.objects.filter(pk=chat.share_id).update(failures=F("failures") + 1, last_error=str(failure))
+    chat.state, chat.error, chat.active_at = Chat.State.FAILED, str(failure), timezone.now()
+    chat.failure = str(failure.kind if failure.kind in _TOLD_TO_WORKERS else Kind.ERROR)
     chat.save()
-    if failure.kind != "limit":
-        Share.objects.filter(pk=chat.share_id).update(failures=F("failures") + 1, last_error=chat.error)
 
 
 def _add_reply(collection: Collection, chat: Chat, text: str) -> None:

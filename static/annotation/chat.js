@@ -11,12 +11,21 @@ class Room {
 
   constructor(client, { assignment: chat, progress }) {
     Object.assign(this, { client, chat, path: `chats/${chat.id}/`, kept: `message/${chat.id}`, parts: show("chat") });
-    const { form, message, leave, leaveDialog, leaveNow } = this.parts;
+    const { form, message, remark, leave, leaveDialog, leaveNow } = this.parts;
     showProgress("work", progress);
     keepLastInView(this.parts.log);
-    message.maxLength = chat.longest;
+    // The field has no maxLength, which would cut a paste without a word.
+    const fits = () => {
+      const length = [...message.value.trim()].length;
+      remark.textContent = length > chat.longest ? `${say("bad_message")} (${length} / ${chat.longest})` : "";
+      return length <= chat.longest;
+    };
     message.value = client.store.get(this.kept)?.typed ?? "";
-    message.oninput = () => this.#keep({ typed: message.value });
+    fits();
+    message.oninput = () => {
+      this.#keep({ typed: message.value });
+      fits();
+    };
     message.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
       event.preventDefault();
@@ -24,7 +33,7 @@ class Room {
     };
     form.onsubmit = (event) => {
       event.preventDefault();
-      if (message.value.trim()) this.#act("send");
+      if (message.value.trim() && fits()) this.#act("send");
     };
     leave.onclick = () => leaveDialog.showModal();
     leaveNow.onclick = () => {

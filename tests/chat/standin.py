@@ -11,14 +11,19 @@ from types import SimpleNamespace
 KEY_VARIABLE, KEY = "HATAN_CHAT_KEY_TEST", "sk-not-a-real-key-0123"
 
 
-def completion(content, **message):
-    return {"object": "chat.completion", "choices": [{"message": {"role": "assistant", "content": content, **message}}]}
+def completion(content, finish_reason="stop", tokens=(0, 0), **message):
+    return {
+        "object": "chat.completion",
+        "choices": [{"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]},
+    }
 
 
 class StandIn(ThreadingHTTPServer):
     """Replies "Re: " and the last message. That message may name a failure: "busy once", "empty always".
 
-    `script` holds replies to give first, each as (status, headers, body).
+    `script` holds replies to give first, each as (status, headers, body). `reply` may be set to a function that gives
+    one for each request instead.
     """
 
     request_queue_size = 256
@@ -26,7 +31,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self, seconds=0):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.seconds, self.stall = seconds, 1.3
+        self.seconds, self.stall, self.reply = seconds, 1.3, None
         self.requests, self.script, self.asked = [], [], Counter()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -38,6 +43,8 @@ class StandIn(ThreadingHTTPServer):
         self.requests.append(request)
         if self.script:
             return self.script.pop(0)
+        if self.reply:
+            return self.reply(request)
         text = request.body["messages"][-1]["content"]
         self.asked[text] += 1
         failure, _, how_often = text.partition(" ")
@@ -48,6 +55,8 @@ class StandIn(ThreadingHTTPServer):
             return {
                 "busy": (429, {"Retry-After": "2"}, {"error": {"message": "Slow down."}}),
                 "broken": (500, {}, {"error": {"message": f"It fell over on {request.headers['Authorization']}."}}),
+                "rude": (400, {}, {"error": {"message": "The response was filtered.", "code": "content_filter"}}),
+                "cut": (200, {}, completion("Once upon a", "length")),
                 "empty": (200, {}, completion(" ")),
             }[failure]
         time.sleep(self.seconds)

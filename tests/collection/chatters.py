@@ -1,15 +1,8 @@
 """Collections, and workers who chat through the worker API."""
 
-from chat.actions import save_system
-from chat.models import System
 from collection.actions.collections import create_collection
-from tests.chat.standin import KEY_VARIABLE
+from tests.chat.systems import make_system
 from tests.support.study import ApiWorker, run_jobs
-
-
-def make_system(endpoint, name="alpha", **fields):
-    given = {"url": endpoint.url, "model": f"{name}-1", "key_variable": KEY_VARIABLE, "openings": "Hi there."}
-    return save_system(System(), name=name, **given | fields)
 
 
 def make_collection(endpoint, name="talks", systems=("alpha",), **rules):

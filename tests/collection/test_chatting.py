@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django.utils import timezone
 
 from collection import tasks
@@ -19,7 +19,7 @@ from crowd.actions.workers import decide
 from crowd.work import work_of
 from jobs import runner
 from jobs.models import Job
-from tests.chat.standin import KEY
+from tests.chat.standin import KEY, completion
 from tests.collection.chatters import Chatter, make_collection
 from tests.support.study import ApiWorker, make_round, run_jobs
 
@@ -228,7 +228,28 @@ def test_racing_workers_never_overfill_a_system(transactional_db, endpoint):
     assert statuses(collection) == {"finished": 4, "surplus": 8} and len(endpoint.requests) == 12
 
 
-def test_no_database_connection_is_held_while_a_system_thinks(transactional_db, endpoint, monkeypatch):
+def test_no_database_connection_is_held_while_a_system_thinks(transactional_db, endpoint):
     ann = Chatter(make_collection(endpoint))
-    monkeypatch.setattr(tasks, "ask", lambda *args: f"Held: {connection.connection}")
+    caller = connections["default"]
+    endpoint.reply = lambda request: (200, {}, completion(f"Held: {caller.connection}"))
     assert ann.say(ann.take(), "One")["turns"][-1]["text"] == "Held: None"
+
+
+@pytest.mark.parametrize("text", ["rude always", "cut always"])
+def test_one_workers_messages_cannot_pause_a_system(endpoint, text):
+    collection = make_collection(endpoint, dialogues_per_worker=4, dialogues_per_system=5)
+    ann = Chatter(collection, "ann")
+    assert [ann.chat(text=text)["state"] for _ in range(4)] == ["failed"] * 4
+    assert not collection.shares.get().is_paused and not Dialogue.objects.exists()
+    for name in ("bob", "cid"):
+        Chatter(collection, name).chat(text=text)
+    assert collection.shares.get().is_paused
+
+
+def test_a_chat_lands_although_an_import_took_its_id(endpoint):
+    collection = make_collection(endpoint)
+    ann = Chatter(collection)
+    chat = ann.take()
+    taken = collection.corpus.dialogues.create(source_id=f"chat-{chat['id']:06}")
+    assert ann.chat(chat)["state"] == "finished" and not taken.turns.exists()
+    assert Chat.objects.get().dialogue.source_id == f"{taken.source_id}-2"

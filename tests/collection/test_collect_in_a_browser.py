@@ -103,7 +103,13 @@ def test_each_lasting_failure_is_explained_and_paid(endpoint, worker):
 def test_typing_survives_an_ime_a_reload_and_a_dropped_connection(endpoint, worker):
     page, message = worker.page, worker.part("message")
     worker.open(link_to(make_collection(endpoint, language="ja")), "ann")
+    message.focus()
+    page.keyboard.insert_text("あ" * 501)
+    worker.press("Enter")
+    expect(worker.part("remark")).to_contain_text("501 / 500")
+    expect(message).to_have_value("あ" * 501)
     message.fill("<b>こんにちは")
+    expect(worker.part("remark")).to_be_empty()
     message.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     page.reload()
     expect(message).to_have_value("<b>こんにちは")

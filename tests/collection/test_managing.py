@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
-from chat.actions import delete_system, save_system
+from chat.actions import delete_system, save_system, tie_key
 from chat.models import System
 from collection.actions import collections
 from collection.models import Collection
@@ -12,7 +12,8 @@ from core.errors import Refusal
 from corpus.models import Corpus
 from crowd.queries.links import main_link
 from tests.chat.standin import KEY, KEY_VARIABLE
-from tests.collection.chatters import Chatter, make_collection, make_system
+from tests.chat.systems import make_system
+from tests.collection.chatters import Chatter, make_collection
 from tests.support.clients import api_client
 from tests.support.commands import hatan_json
 from tests.support.study import make_corpus, run_jobs
@@ -58,7 +59,7 @@ def test_what_has_been_collected_cannot_be_changed_under_it(endpoint):
     ):
         with pytest.raises(Refusal, match=words):
             change()
-    assert save_system(System.objects.named("alpha"), timeout=60).timeout == 60
+    assert save_system(System.objects.named("alpha"), timeout=60, parameters={"max_tokens": 900}).timeout == 60
     assert collections.change_collection(collection, dialogues_per_system=1).state == "closed"
     with pytest.raises(Refusal, match="is full"):
         collections.open_collection(collection)
@@ -68,6 +69,7 @@ def test_the_admin_registers_tests_and_runs_a_collection(endpoint, researcher):
     fields = {"name": "alpha", "url": endpoint.url, "model": "m", "timeout": 30, "prompt": "Typed at length"}
     refused = researcher.post(reverse("chat:new_system"), fields | {"key_variable": KEY})
     assert refused.status_code == 400 and "Typed at length" in refused.text and KEY not in refused.text
+    tie_key(KEY_VARIABLE, endpoint.url)
     saved = researcher.post(reverse("chat:new_system"), fields | {"key_variable": KEY_VARIABLE})
     run_jobs()
     assert "Re: Hello!" in researcher.get(saved.url).text
@@ -121,6 +123,7 @@ def test_the_rest_api_runs_a_collection(endpoint):
     api, reader = api_client(), api_client("reader")
     system = {"name": "alpha", "url": endpoint.url, "model": "m"}
     assert [api.post("/api/v1/systems/", system).status_code for _ in range(2)] == [201, 400]
+    tie_key(KEY_VARIABLE, endpoint.url)
     assert api.patch("/api/v1/systems/alpha/", {"key_variable": KEY_VARIABLE}).json()["key_variable"] == KEY_VARIABLE
     assert api.get("/api/v1/systems/").json()["results"] == [api.get("/api/v1/systems/alpha/").json()]
     job = api.post("/api/v1/systems/alpha/test/").json()
@@ -138,3 +141,16 @@ def test_the_rest_api_runs_a_collection(endpoint):
     assert chat["dialogue"] == Corpus.objects.get().dialogues.get().source_id
     assert reader.get("/api/v1/systems/").status_code == 403
     assert [api.delete(f"/api/v1/{path}/").status_code for path in ("systems/alpha", "collections/talks")] == [400] * 2
+
+
+def test_only_researchers_see_an_endpoints_errors(endpoint, researcher, reader, api):
+    collection = make_collection(endpoint, dialogues_per_worker=3)
+    ann = Chatter(collection)
+    for _ in range(3):
+        ann.chat(text="broken always")
+    for path, may, may_not in (
+        (collection.get_absolute_url(), researcher, reader),
+        ("/api/v1/collections/talks/", api, api_client(read_only=True)),
+    ):
+        for url in (path, f"{path}chats/"):
+            assert "fell over" in may.get(url).text and "fell over" not in may_not.get(url).text
