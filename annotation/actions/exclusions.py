@@ -27,7 +27,8 @@ def exclude(participant: Participant, reason: str, *, reopen: bool = False) -> N
     Task.objects.filter(pk__in=counted.values("task")).update(counted=F("counted") - 1)
     counted.update(state=State.EXCLUDED)
     participant.assignments.filter(state=State.LEASED).update(state=State.LAPSED)
-    participant.judgements.filter(status=Status.COUNTED).update(status=Status.EXCLUDED)
+    for answers in (participant.judgements, participant.notes):
+        answers.filter(status=Status.COUNTED).update(status=Status.EXCLUDED)
     _reconsider_stopping(round, participant.assignments.filter(state=State.EXCLUDED))
 
     if reopen and round.closed_when_full and round.tasks.filter(counted__lt=F("wanted")).exists():
@@ -43,10 +44,11 @@ def reinstate(participant: Participant) -> None:
 
         excluded = participant.assignments.filter(state=State.EXCLUDED)
         refilled = _refilled(round, participant, excluded)
-        hidden = participant.judgements.filter(status=Status.EXCLUDED)
-        hidden.filter(target__task__in=refilled).update(status=Status.SURPLUS)
+        for answers in (participant.judgements, participant.notes):
+            hidden = answers.filter(status=Status.EXCLUDED)
+            hidden.filter(target__task__in=refilled).update(status=Status.SURPLUS)
+            hidden.update(status=Status.COUNTED)
         excluded.filter(task__in=refilled).update(state=State.SURPLUS)
-        hidden.update(status=Status.COUNTED)
         Task.objects.filter(pk__in=excluded.values("task")).update(counted=F("counted") + 1)
         _reconsider_stopping(round, excluded)
         excluded.update(state=State.COUNTED)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from annotation.models import Exercise
+from annotation.models import Exercise, Round
 from annotation.sql.callers import Caller
 from annotation.sql.places import lease_times
 from core.bulk import in_chunks
@@ -62,18 +62,21 @@ def find_held(caller: Caller, assignment_id: int) -> Held:
 
 
 def store_work(caller: Caller, held: Held, status: str, answers: Iterable[Any]) -> None:
-    """Writes the judgements, from `Checked` answers, and ends the assignment with the same status."""
+    """Writes `Checked` answers as judgements, or as notes if the round takes only those, and ends the assignment."""
+    if caller.notes == Round.Notes.ONLY:
+        into = "annotation_note (round_id, participant_id, status, target_id, milliseconds, text)"
+        rows: list[tuple[Any, ...]] = [
+            (held.targets[it.turn], it.milliseconds, it.comment) for it in answers if it.comment
+        ]
+    else:
+        into = "annotation_judgement (round_id, participant_id, status, target_id, milliseconds, comment, label, path)"
+        rows = [(held.targets[it.turn], it.milliseconds, it.comment, it.label, it.path) for it in answers]
     shared = (caller.round_id, caller.participant_id, status)
-    for chunk in in_chunks(answers, _ROWS_PER_INSERT):
+    for chunk in in_chunks(rows, _ROWS_PER_INSERT):
+        one = f"({', '.join(['%s'] * (len(shared) + len(chunk[0])))})"
         execute(
-            f"""INSERT INTO annotation_judgement
-                    (round_id, participant_id, status, target_id, label, path, milliseconds, comment)
-                VALUES {", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s)"] * len(chunk))}""",
-            [
-                value
-                for it in chunk
-                for value in (*shared, held.targets[it.turn], it.label, it.path, it.milliseconds, it.comment)
-            ],
+            f"INSERT INTO {into} VALUES {', '.join([one] * len(chunk))}",
+            [value for row in chunk for value in (*shared, *row)],
         )
     execute(
         "UPDATE annotation_assignment SET state = %s, finished_at = %s WHERE id = %s",

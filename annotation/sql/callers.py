@@ -20,6 +20,8 @@ class Caller(NamedTuple):
     # The rest are fields of `Round`, which the query reads by these names.
     annotators: int
     uses_flow: bool
+    notes: str
+    shows_reasoning: bool
     fixed_panel: bool
     stop_early: float | None
     dialogues_per_worker: int | None
