@@ -4,15 +4,13 @@ from typing import Any
 
 from django.db import transaction
 
-from chat.models import KeyTie, System
+from chat.models import KeyTie, System, without_token_limits
 from chat.queries import uses_of
 from chat.validators import origin_of
 from core.errors import NotFound, Refusal
 from core.fields import assign, check_name
 from jobs.actions import enqueue
 from jobs.models import Job
-
-_TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 
 
 @transaction.atomic
@@ -39,8 +37,7 @@ def save_system(system: System, *, by_admin: bool = False, by_operator: bool = F
 
 
 def _what_it_is(system: System) -> dict[str, Any]:
-    """A token limit is no part of it, since a reply that reaches the limit is never kept."""
-    parameters = {name: value for name, value in system.parameters.items() if name not in _TOKEN_LIMITS}
+    parameters = without_token_limits(system.parameters)
     return {"name": system.name, "model": system.model, "prompt": system.prompt, "parameters": parameters}
 
 

@@ -1,19 +1,20 @@
 from typing import Any
 
-from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.urls import reverse
 
 from chat.validators import KEY_PREFIX, validate_endpoint, validate_key_variable, validate_parameters
 from core.errors import NotFound
-from core.fields import NAME_LENGTH
+from core.fields import NAME_LENGTH, between
 from corpus.models import Turn
 
 SYSTEM_FIELDS = ("name", "url", "model", "key_variable", "prompt", "openings", "parameters", "timeout")
 
 
-def between(least: int, most: int) -> list[Any]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
+def without_token_limits(parameters: dict[str, Any]) -> dict[str, Any]:
+    """A limit doesn't change what a system is, since a reply that reaches it is never kept."""
+    return {name: value for name, value in parameters.items() if name not in ("max_tokens", "max_completion_tokens")}
 
 
 class Named(models.Manager):

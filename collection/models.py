@@ -5,8 +5,8 @@ from django.db.models import Case, F, Q, Value, When
 from django.urls import reverse
 from django.utils import timezone
 
-from chat.models import Named, System, between
-from core.fields import NAME_LENGTH
+from chat.models import Named, System
+from core.fields import NAME_LENGTH, between
 from corpus.models import Corpus, Dialogue, Turn
 from crowd.models import Participant, Posting
 

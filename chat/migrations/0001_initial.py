@@ -80,8 +80,8 @@ class Migration(migrations.Migration):
                                 default=30,
                                 help_text="Seconds to wait for one reply.",
                                 validators=[
-                                    django.core.validators.MinValueValidator(1),
-                                    django.core.validators.MaxValueValidator(300),
+                                    django.core.validators.MinValueValidator(1, None),
+                                    django.core.validators.MaxValueValidator(300, None),
                                 ],
                                 verbose_name="time-out",
                             ),
