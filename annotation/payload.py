@@ -1,5 +1,6 @@
 """All that a worker is sent: no system name, no source id, no votes, and no sign that a dialogue is a check."""
 
+import json
 from collections.abc import Container
 from functools import lru_cache
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 from annotation.answers import COMMENT_LENGTH
 from annotation.models import Exercise, Round
 from annotation.sql.callers import Caller
-from annotation.sql.dialogues import read_dialogue
+from annotation.sql.dialogues import Row, read_dialogue
+from core.markdown import render_reply
+from corpus.display import shown_calls, tool_name, turn_html
+from corpus.models import Turn
 from taxonomy.manual import manual_html
 from taxonomy.models import Version
 from taxonomy.scheme import Category, Example, Flow, Scheme
@@ -21,30 +25,50 @@ def work_reply(caller: Caller, assignment: dict[str, Any], done: int) -> dict[st
 
 
 def task_assignment(assignment_id: int, task_id: int, dialogue_id: int) -> dict[str, Any]:
-    return {"id": assignment_id, "kind": "work", **_dialogue(dialogue_id, task_id, ())}
+    return {"id": assignment_id, "kind": "work", **_dialogue(dialogue_id, task_id, None, ())}
 
 
 def exercise_assignment(assignment_id: int, exercise: Exercise) -> dict[str, Any]:
     kind = "work" if exercise.kind == Exercise.Kind.CHECK else exercise.kind
-    dialogue = _dialogue(exercise.dialogue_id, None, {entry["turn"] for entry in exercise.key})
+    dialogue = _dialogue(exercise.dialogue_id, None, exercise.round_id, {entry["turn"] for entry in exercise.key})
     key = {"key": exercise.key} if kind == Exercise.Kind.PRACTICE else {}
     return {"id": assignment_id, "kind": kind, **dialogue, **key}
 
 
-def _dialogue(dialogue_id: int, task_id: int | None, asked: Container[int]) -> dict[str, Any]:
+def _dialogue(dialogue_id: int, task_id: int | None, round_id: int | None, asked: Container[int]) -> dict[str, Any]:
     """The targets are the task's, or else the turns in `asked`."""
-    context, rows = read_dialogue(dialogue_id, task_id)
-    turns = [
-        {
-            "index": row.number,
-            "speaker": row.speaker,
-            "text": row.text,
-            "target": bool(row.is_target) or row.number in asked,
-        }
-        | ({"tool": True} if row.is_tool else {})
-        for row in rows
-    ]
-    return {"context": context, "turns": turns}
+    dialogue, turns = read_dialogue(dialogue_id, task_id, round_id)
+    flags = {"is_prompt": dialogue.text and dialogue.has_prompts, "is_markdown": dialogue.is_markdown}
+    return {
+        "context": dialogue.text,
+        **{name: True for name, is_set in flags.items() if is_set},
+        "turns": [_turn(row, bool(row.is_target) or row.number in asked) for row in turns],
+    }
+
+
+def _turn(row: Row, is_target: bool) -> dict[str, Any]:
+    turn: dict[str, Any] = {"index": row.number, "speaker": row.speaker, "text": row.text, "target": is_target}
+    if row.kind != "message":
+        turn |= {"kind": row.kind, "tool": row.kind != Turn.Kind.INSTRUCTION}
+    if row.calls != "[]":
+        turn["calls"] = shown_calls(json.loads(row.calls))
+    if row.extra and (name := tool_name(json.loads(row.extra))):
+        turn["name"] = name
+    if row.reasoning:
+        turn["reasoning"] = row.reasoning
+    return turn
+
+
+def rendered(step: dict[str, Any]) -> dict[str, Any]:
+    """Adds the HTML of a step's Markdown. Call it after the commit, so that nobody waits for a lock meanwhile."""
+    assignment = step.get("assignment")
+    if assignment and assignment.get("is_markdown"):
+        if html := render_reply(assignment["context"]):
+            assignment["context_html"] = html
+        for turn in assignment["turns"]:
+            if html := turn_html(turn["speaker"], turn.get("kind", "message"), turn["text"]):
+                turn["html"] = html
+    return step
 
 
 def round_labels(round: Round) -> dict[str, Any]:

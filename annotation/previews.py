@@ -62,5 +62,5 @@ def _script(posting: Posting, assignments: list[dict[str, Any]]) -> dict[str, An
     work = [assignment for assignment in assignments if assignment["kind"] == "work"]
     for assignment in assignments:
         progress = {"done": work.index(assignment) if assignment in work else 0, "total": len(work)}
-        steps.append({"state": "work", "assignment": assignment, "progress": progress})
+        steps.append(payload.rendered({"state": "work", "assignment": assignment, "progress": progress}))
     return {"steps": steps, "endings": replies}

@@ -1,4 +1,4 @@
-"""Splitting a corpus into batches, and deleting batches and corpora."""
+"""Changing a corpus, splitting it into batches, and deleting batches and corpora."""
 
 import random
 import uuid
@@ -13,13 +13,21 @@ from django.db.models import ProtectedError
 
 from core.bulk import delete_rows, insert_rows
 from core.errors import Refusal
+from core.fields import assign
 from corpus.models import Batch, Corpus, Dialogue, Membership, Turn
 from corpus.queries import is_large
 from jobs.actions import enqueue
 from jobs.models import Job
 
+SETTINGS = ("is_markdown",)
 MOST_BATCHES = 100
 LARGEST_SEED = 2**31 - 1
+
+
+def change_corpus(corpus: Corpus, **changes: Any) -> None:
+    """Takes those of `SETTINGS` that are to change."""
+    assign(corpus, changes)
+    corpus.save(update_fields=changes)
 
 
 @transaction.atomic
@@ -40,7 +48,7 @@ def split_corpus(
     share = None if use_all else _equal_share(decks, count, per_system) * count
     dealt = [dialogue_id for deck in decks.values() for dialogue_id in deck[:share]]
     if len(dealt) < count:
-        raise Refusal(f"{len(dealt)} dialogues are too few for {count} batches.")
+        raise Refusal(f"There are too few dialogues for {count} batches: {len(dealt)} outside the batches.")
     batches = Batch.objects.bulk_create(Batch(corpus=corpus, name=name, seed=seed) for name in _names(corpus, count))
     rows = sorted((dialogue_id, batches[place % count].pk) for place, dialogue_id in enumerate(dealt))
     insert_rows(Membership, ["dialogue_id", "batch_id"], rows)
@@ -75,8 +83,9 @@ def _equal_share(decks: dict[str, list[int]], count: int, per_system: int | None
     available, wanted = len(decks[smallest]), per_system or 1
     if available < wanted * count:
         holder = f"the system {smallest!r}" if smallest else "the corpus"
+        need = "A batch needs" if count == 1 else f"{count} batches need"
         raise Refusal(
-            f"{count} batches need {wanted * count:,} dialogues from each system, and {holder} has {available:,} "
+            f"{need} {wanted * count:,} dialogues from each system, and {holder} has {available:,} "
             "outside the batches. Ask for fewer, or use all dialogues."
         )
     return per_system or available // count

@@ -11,11 +11,13 @@ from rest_framework.views import APIView
 
 from access.serializers import read_body, read_query
 from core.errors import NotFound
-from corpus.actions import delete_batches, start_deleting_corpus, start_split
+from corpus.actions import change_corpus, delete_batches, start_deleting_corpus, start_split
+from corpus.fields import parse_conditions
 from corpus.models import Corpus, Turn
-from corpus.queries import batch_named, corpus_summaries, corpus_summary
+from corpus.queries import batch_named, corpus_summaries, corpus_summary, filter_dialogues
 from corpus.serializers import (
     CorpusBatchesSerializer,
+    CorpusChanges,
     CorpusSerializer,
     CorpusSummarySerializer,
     DialogueFilter,
@@ -41,6 +43,11 @@ class OneCorpus(APIView):
     @extend_schema(summary="Read a corpus's size and rounds", responses=CorpusSerializer)
     def get(self, request: Request, name: str) -> Response:
         return Response(CorpusSerializer(corpus_summary(Corpus.objects.named(name))).data)
+
+    @extend_schema(summary="Change how a corpus is shown", request=CorpusChanges, responses=CorpusSerializer)
+    def patch(self, request: Request, name: str) -> Response:
+        change_corpus(Corpus.objects.named(name), **read_body(request, CorpusChanges, partial=True))
+        return self.get(request, name)
 
     @extend_schema(summary="Delete a corpus that has no rounds", responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
@@ -82,7 +89,8 @@ class Dialogues(GenericAPIView):
     def get(self, request: Request, name: str) -> Response:
         corpus, wanted = Corpus.objects.named(name), read_query(request, DialogueFilter)
         dialogues = (batch_named(corpus, wanted.pop("batch")) if "batch" in wanted else corpus).dialogues
-        page = self.paginate_queryset(dialogues.filter(**wanted).prefetch_related(_TURNS))
+        conditions = parse_conditions(wanted.pop("where", []))
+        page = self.paginate_queryset(filter_dialogues(dialogues.filter(**wanted), conditions).prefetch_related(_TURNS))
         return self.get_paginated_response(DialogueSerializer(page, many=True).data)
 
 

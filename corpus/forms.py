@@ -1,8 +1,15 @@
 """The forms of a corpus's pages. The REST API and `hatan batch` take their help from them too."""
 
-from django import forms
+from typing import cast
+from urllib.parse import urlencode
 
+from django import forms
+from django.http import QueryDict
+
+from core.errors import Refusal
 from corpus.actions import LARGEST_SEED, MOST_BATCHES
+from corpus.fields import parse_conditions
+from corpus.queries import Search
 
 
 class SplitForm(forms.Form):
@@ -31,3 +38,16 @@ class SearchForm(forms.Form):
     batch = forms.CharField(required=False)
     after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
     before = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+
+    def read(self) -> Search:
+        """Refuses what it can't read. `where` may be given several times."""
+        if not self.is_valid():
+            raise Refusal("That search can't be made. Look for up to 200 characters.")
+        words = {name: self.cleaned_data[name] for name in ("q", "system", "batch")}
+        return Search(**words, where=parse_conditions(cast(QueryDict, self.data).getlist("where")))
+
+
+def search_query(search: Search) -> str:
+    """The query string that `SearchForm` reads back, with its question mark. Empty for no search."""
+    given = {name: value for name, value in search._asdict().items() if value}
+    return f"?{urlencode(given | {'where': list(map(str, search.where))}, doseq=True)}" if given else ""

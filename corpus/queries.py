@@ -1,7 +1,7 @@
-"""The sizes of corpora, their batches, their replies, and pages of their dialogues."""
+"""The sizes of corpora, their batches, their replies, and finding their dialogues."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Left
 
-from core.errors import NotFound
+from core.errors import NotFound, Refusal
+from corpus.fields import Condition, field_text, flat_fields, is_filterable, meets
 from corpus.models import Batch, Corpus, Dialogue, Membership, Turn
+from corpus.sql import id_list
 
 DIALOGUES_PER_PAGE = 25
 DIALOGUES_PER_SEARCH = 5000  # reading more would hold the page up
 MOST_DIALOGUES_AT_ONCE = 1000
+_VALUES_PER_FIELD = 12
 
 
 @dataclass
@@ -84,14 +87,66 @@ def batch_named(corpus: Corpus, name: str) -> Batch:
     raise NotFound(f"{corpus} has no batch {name!r}. {choices}")
 
 
-def system_replies(dialogues: QuerySet[Dialogue]) -> Iterator[tuple[int, int]]:
-    """(dialogue id, turn id) of each system turn that follows a user turn, in order. Tool calls are looked past."""
-    spoken = Turn.objects.filter(dialogue__in=dialogues, is_tool=False).order_by("dialogue_id", "index")
-    previous = None
+def system_replies(dialogues: QuerySet[Dialogue], *, tool_calls: bool = False) -> Iterator[tuple[int, int]]:
+    """(dialogue id, turn id) of each reply from the first user turn on, in order. `tool_calls` adds bare calls."""
+    kinds = [Turn.Kind.MESSAGE, Turn.Kind.CALL] if tool_calls else [Turn.Kind.MESSAGE]
+    spoken = Turn.objects.filter(dialogue__in=dialogues, kind__in=kinds).order_by("dialogue_id", "index")
+    begun = None
     for dialogue_id, turn_id, speaker in spoken.values_list("dialogue_id", "id", "speaker").iterator(20_000):
-        if speaker == Turn.Speaker.SYSTEM and previous == (dialogue_id, Turn.Speaker.USER):
+        if speaker == Turn.Speaker.USER:
+            begun = dialogue_id
+        elif dialogue_id == begun:
             yield dialogue_id, turn_id
-        previous = (dialogue_id, speaker)
+
+
+def field_values(corpus: Corpus) -> dict[str, list[str]]:
+    """The fields of its first dialogues, each with some values to offer in a filter."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for extra in corpus.dialogues.order_by("pk").values_list("extra", flat=True)[:MOST_DIALOGUES_AT_ONCE]:
+        for name, value in flat_fields(extra).items():
+            if len(values[name]) < _VALUES_PER_FIELD and field_text(value) not in values[name]:
+                values[name].update([field_text(value)] if is_filterable(name, value) else [])
+    return {name: sorted(values[name]) for name in sorted(values)}
+
+
+def filter_dialogues(dialogues: QuerySet[Dialogue], conditions: Sequence[Condition]) -> QuerySet[Dialogue]:
+    """Refuses a field that none of them has. It reads each one's fields, so that both databases compare alike."""
+    if not conditions:
+        return dialogues
+    ids, names = [], set()
+    for pk, fields in _fields_of(dialogues):
+        names.update(fields)
+        if meets(fields, conditions):
+            ids.append(pk)
+    if names and (unknown := [condition.field for condition in conditions if condition.field not in names]):
+        raise Refusal(f"No dialogue has the field {unknown[0]!r}. Choose from {', '.join(sorted(names)[:50])}.")
+    return dialogues.filter(pk__in=id_list(ids))
+
+
+def matching_ids(dialogues: QuerySet[Dialogue], conditions: Sequence[Condition]) -> Iterator[int]:
+    """In their order, reading only as far as it is asked to."""
+    return (pk for pk, fields in _fields_of(dialogues) if meets(fields, conditions))
+
+
+def _fields_of(dialogues: QuerySet[Dialogue]) -> Iterator[tuple[int, dict[str, Any]]]:
+    for pk, source_id, subset, extra in dialogues.values_list("pk", "source_id", "subset", "extra").iterator(500):
+        yield pk, {"source_id": source_id, "subset": subset} | flat_fields(extra)
+
+
+class Search(NamedTuple):
+    """What narrows a corpus's list of dialogues. `q` is looked for in ids and utterances."""
+
+    q: str = ""
+    system: str = ""
+    batch: str = ""
+    where: Sequence[Condition] = ()
+
+    def part_of(self, corpus: Corpus) -> QuerySet[Dialogue]:
+        """The dialogues of its system and its batch."""
+        dialogues = corpus.dialogues.all()
+        if self.system:
+            dialogues = dialogues.filter(subset=self.system)
+        return dialogues.filter(batches__name=self.batch) if self.batch else dialogues
 
 
 class Found(NamedTuple):
@@ -101,19 +156,17 @@ class Found(NamedTuple):
     before: int | None  # asks for the page before, if there is one
     after: int | None
     is_cut_short: bool  # the search stopped with dialogues still unread
+    matches: int | None  # how many meet the conditions, if there are any
 
 
-def find_dialogues(
-    corpus: Corpus, q: str = "", system: str = "", batch: str = "", after: int | None = None, before: int | None = None
-) -> Found:
-    """`q` is looked for in ids and utterances. `after` and `before` come from another page."""
-    dialogues = corpus.dialogues.all()
+def find_dialogues(corpus: Corpus, search: Search, after: int | None = None, before: int | None = None) -> Found:
+    """`after` and `before` come from another page."""
+    dialogues, q = search.part_of(corpus), search.q
+    if search.where:
+        dialogues &= filter_dialogues(corpus.dialogues.all(), search.where)
+    matches = dialogues.count() if search.where and not q else None
     turns = Turn.objects.filter(dialogue=OuterRef("pk"))
     telling = turns.filter(text__icontains=q) if q else turns.filter(speaker=Turn.Speaker.USER)
-    if system:
-        dialogues = dialogues.filter(subset=system)
-    if batch:
-        dialogues = dialogues.filter(batches__name=batch)
     if before:
         dialogues = dialogues.filter(pk__lt=before).order_by("-pk")
     else:
@@ -126,9 +179,7 @@ def find_dialogues(
         if len(last_and_next) == 2:
             edge = last_and_next[0]
             dialogues = dialogues.filter(pk__gte=edge) if before else dialogues.filter(pk__lte=edge)
-        # Given EXISTS, Postgres would first read every turn of every corpus.
-        dialogues = dialogues.alias(match=Subquery(telling.order_by().values("pk")[:1]))
-        dialogues = dialogues.filter(Q(source_id__icontains=q) | Q(match__isnull=False))
+        dialogues = _with_words(dialogues, q)
     ids = list(dialogues.values_list("pk", flat=True)[: DIALOGUES_PER_PAGE + 1])
     shown = Dialogue.objects.filter(pk__in=ids[:DIALOGUES_PER_PAGE]).only("source_id", "subset").order_by("pk")
     shown = shown.annotate(
@@ -138,7 +189,25 @@ def find_dialogues(
     is_full = len(ids) > DIALOGUES_PER_PAGE
     onward = ids[DIALOGUES_PER_PAGE - 1] if is_full else edge
     ends = (onward, before - 1) if before else (after + 1 if after else None, onward)
-    return Found(list(shown), *ends, is_cut_short=edge is not None and not is_full)
+    return Found(list(shown), *ends, is_cut_short=edge is not None and not is_full, matches=matches)
+
+
+def neighbour(dialogue: Dialogue, search: Search, *, is_later: bool) -> int | None:
+    """The id of the dialogue beside this one in the list that `search` gives."""
+    others = search.part_of(dialogue.corpus)
+    others = others.filter(pk__gt=dialogue.pk) if is_later else others.filter(pk__lt=dialogue.pk)
+    others = others.order_by("pk" if is_later else "-pk")
+    if search.q:
+        others = _with_words(others.filter(pk__in=others.values("pk")[:DIALOGUES_PER_SEARCH]), search.q)
+    return (
+        next(matching_ids(others, search.where), None) if search.where else others.values_list("pk", flat=True).first()
+    )
+
+
+def _with_words(dialogues: QuerySet[Dialogue], q: str) -> QuerySet[Dialogue]:
+    # Given EXISTS, Postgres would first read every turn of every corpus.
+    match = Subquery(Turn.objects.filter(dialogue=OuterRef("pk"), text__icontains=q).values("pk")[:1])
+    return dialogues.alias(match=match).filter(Q(source_id__icontains=q) | Q(match__isnull=False))
 
 
 def is_large(holder: Corpus | Batch) -> bool:

@@ -1,9 +1,12 @@
-// Keyboard shortcuts, and the help dialog that lists them.
+// Keyboard shortcuts, the help dialog that lists them, and keeping a double tap from doing two things.
 import { frame } from "./dom.js";
 import { preferences } from "./store.js";
 
 // Not c, d and m, which are commands, nor y and n, which answer a flow's question.
 const SINGLE_KEYS = "1234567890qwertuiopasfghjklzxvb";
+const SCROLLS = { arrowup: -0.2, arrowdown: 0.2, pageup: -0.85, pagedown: 0.85 }; // in heights of the view
+const DOUBLE_TAP_MILLISECONDS = 400;
+let lastTap = -Infinity;
 let screenKeys = { screen: null };
 
 /** One key for each of `count` choices, or numbers of equal length where there are too many for that. */
@@ -23,9 +26,9 @@ export function typist(actions) {
   };
 }
 
-/** Gives `handle` each key while the present screen is shown. It returns true for a key that it used. */
-export function useKeys(handle) {
-  screenKeys = { screen: frame.main.firstElementChild, handle };
+/** Gives `handle` each key while the present screen is shown. It returns true for a key that it used. ↑ and ↓ scroll `log`. */
+export function useKeys(handle, log) {
+  screenKeys = { screen: frame.main.firstElementChild, handle, log };
 }
 
 // Safari ends the composition before the keydown of the Enter that confirms it, but still gives it the code 229.
@@ -36,6 +39,11 @@ document.addEventListener("keydown", (event) => {
   if (inText || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.normalize("NFKC").toLowerCase();
   const presses = (key === "enter" || key === " ") && event.target.matches("button, a, summary");
+  const { log } = screenKeys;
+  if (key in SCROLLS && log?.isConnected && !event.target.closest("dialog, [tabindex='0']")) {
+    event.preventDefault();
+    return log.scrollBy(0, SCROLLS[key] * log.clientHeight);
+  }
   if (event.repeat) {
     if (presses) event.preventDefault(); // a held Enter would press the button again and again
     return;
@@ -46,6 +54,29 @@ document.addEventListener("keydown", (event) => {
     if (dialog) dialog.close();
     else frame.help.showModal();
   } else if (!dialog && screenKeys.screen?.isConnected && screenKeys.handle(key)) event.preventDefault();
+});
+
+// A button puts the next turn or step under the finger, so the second half of a double tap would answer it unread.
+// The stylesheet keeps taps off the controls meanwhile, and the times catch one that a slow phone delivers late.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (!event.detail) return; // the keyboard's
+    if (event.timeStamp - lastTap < DOUBLE_TAP_MILLISECONDS && event.target.closest("button, label")) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (event.target.closest("button")) {
+      lastTap = event.timeStamp;
+      document.body.classList.add("just-tapped");
+      setTimeout(() => document.body.classList.remove("just-tapped"), DOUBLE_TAP_MILLISECONDS);
+    }
+  },
+  { capture: true },
+);
+
+// A clicked button or fold doesn't take the focus, or Enter would press it again instead of moving on.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.closest(":is(.desk, .top) :is(button, summary)")) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {

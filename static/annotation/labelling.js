@@ -5,34 +5,37 @@ import { FlowPicker } from "./flow-picker.js";
 import { isComposing, useKeys } from "./keys.js";
 import { ListPicker } from "./list-picker.js";
 import { preferences } from "./store.js";
-import { keepLastInView, scrollToLast, showTurns } from "./transcript.js";
+import { keepLastInView, LONG_TEXT, prose, scrollToLast, showTurns } from "./transcript.js";
 
 /** A draft's `state` is "open", "finished" or "refused". It starts from the answers of `earlier`, if there is one. */
 export function newDraft({ assignment, progress }, earlier) {
   const usable = earlier?.answers.filter((answer) => answer.path || !scheme.flow);
   const answerOn = (turn) => usable?.find((answer) => answer.turn === turn) ?? { turn, milliseconds: 0 };
   const answers = assignment.turns.filter((turn) => turn.target).map((turn) => answerOn(turn.index));
-  return { assignment, progress, answers, at: 0, state: "open" };
+  return { assignment: { id: assignment.id }, progress, answers, at: 0, state: "open" };
 }
 
 /** Resolves when the worker sends the dialogue, or with `{ reason }` when they skip it. `signal` ends its listening. */
-export function label(draft, keep, signal) {
-  return new Promise((end) => new Labelling(draft, keep, end, signal));
+export function label(assignment, draft, keep, signal) {
+  return new Promise((end) => new Labelling(assignment, draft, keep, end, signal));
 }
 
 class Labelling {
   #since = null; // when the present turn came into view
   #returnTo = null;
 
-  constructor(draft, keep, end, signal) {
-    Object.assign(this, { draft, keep, end, parts: show("label") });
+  constructor(assignment, draft, keep, end, signal) {
+    Object.assign(this, { assignment, draft, keep, end, parts: show("label") });
     const { parts } = this;
-    const { id, kind, context } = draft.assignment;
+    const { id, kind, context, turns } = assignment;
     parts.desk.dataset.assignment = id;
     showProgress(kind, draft.progress);
     keepLastInView(parts.log);
     parts.context.hidden = !context;
-    parts.contextText.textContent = context;
+    parts.context.open = !assignment.is_prompt || context.length <= LONG_TEXT;
+    parts.contextTitle.textContent = say(assignment.is_prompt ? "prompt" : "context");
+    parts.contextText.append(prose(context, assignment.context_html));
+    parts.desk.classList.toggle("wordy", turns.some((turn) => turn.text.length > LONG_TEXT));
     parts.skip.hidden = kind === "test";
     parts.kindNote.textContent = kind === "work" ? "" : say(`${kind}-note`);
 
@@ -51,7 +54,7 @@ class Labelling {
       event.preventDefault();
       parts.prompt.focus();
     };
-    useKeys((key) => this.#press(key));
+    useKeys((key) => this.#press(key), parts.log);
     document.addEventListener("visibilitychange", () => this.#countTime(), { signal });
     this.#showDetails(preferences.get("details") ?? false);
     this.#goTo(draft.at);
@@ -93,7 +96,7 @@ class Labelling {
   #confirm() {
     const { labels, turn } = this.#answer;
     if (!labels?.length) return;
-    const known = this.draft.assignment.key?.find((entry) => entry.turn === turn);
+    const known = this.assignment.key?.find((entry) => entry.turn === turn);
     if (known?.accept.length || known?.feedback) this.#giveFeedback(labels, known);
     else this.#advance();
   }
@@ -128,22 +131,22 @@ class Labelling {
     parts.forward.disabled = !answer?.labels?.length;
     if (answer) this.picker.start(answer);
     this.#setStep(answer ? "choose" : "review", answer ? null : parts.send);
-    parts.panelBody.scrollTop = 0;
     this.#drawTurns();
     announce(`${parts.position.textContent} ${isEarlier ? parts.log.lastChild.textContent : ""}`);
   }
 
   #setStep(step, focus) {
-    const { desk, prompt } = this.parts;
+    const { desk, panelBody, prompt } = this.parts;
     desk.dataset.step = step;
+    panelBody.scrollTop = 0;
     const active = document.activeElement;
     const isLost = active === document.body || !active.offsetParent || active.disabled || active.matches(".chip");
     (focus ?? (isLost ? prompt : null))?.focus({ preventScroll: true });
   }
 
   #drawTurns() {
-    const { log } = this.parts;
-    const { answers, assignment, at } = this.draft;
+    const { assignment, parts: { log } } = this;
+    const { answers, at } = this.draft;
     const positions = new Map(assignment.turns.map((turn, position) => [turn.index, position]));
     showTurns(log, assignment.turns.slice(0, positions.get((this.#answer ?? answers.at(-1)).turn) + 1));
     answers.slice(0, at + 1).forEach(({ turn, labels, comment }, n) => {

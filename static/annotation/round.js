@@ -7,8 +7,16 @@ import { rehearse } from "./rehearsal.js";
 import { run } from "./steps.js";
 
 const nameOf = (assignment) => `draft/${assignment.id}`;
+// A dialogue is kept apart from its draft, which is written on each key and must fit even where the dialogue doesn't.
+const dialogueName = (assignment) => `dialogue/${assignment.id}`;
+const LARGEST_KEPT = 1_000_000;
 const draftsOf = (client) => client.store.names("draft/").map((name) => client.store.get(name));
 const warnOnLeaving = (event) => event.preventDefault();
+
+function forget(client, assignment) {
+  client.store.remove(nameOf(assignment));
+  client.store.remove(dialogueName(assignment));
+}
 
 /** Sends a finished or skipped draft. One that is refused is kept, to start from if the dialogue comes again. */
 async function deliver(client, draft, { goOn, trouble }) {
@@ -16,7 +24,7 @@ async function deliver(client, draft, { goOn, trouble }) {
   const { answers, skip } = draft;
   try {
     const reply = await client.call(...(skip ? [`${path}skip/`, skip] : [path, { answers, continue: goOn }]), trouble);
-    client.store.remove(name);
+    forget(client, draft.assignment);
     return reply;
   } catch (refusal) {
     if (refusal instanceof Refusal && refusal.status !== 401) client.store.set(name, { ...draft, state: "refused" });
@@ -36,14 +44,14 @@ async function send(client, draft, goOn) {
   }
 }
 
-async function complete(client, draft) {
+async function complete(client, assignment, draft) {
   const keep = () => client.store.set(nameOf(draft.assignment), draft);
   const listening = new AbortController();
   // Of two tabs on one dialogue, the one left behind stops, or it would write its older draft over the newer.
   const overtaken = client.store.changedElsewhere(nameOf(draft.assignment), listening.signal).then(() => {
     throw new Refusal({ reason: "elsewhere" });
   });
-  draft.skip = await Promise.race([label(draft, keep, listening.signal), overtaken]).finally(() => listening.abort());
+  draft.skip = await Promise.race([label(assignment, draft, keep, listening.signal), overtaken]).finally(() => listening.abort());
   draft.state = "finished";
   keep();
   return send(client, draft, true);
@@ -51,7 +59,9 @@ async function complete(client, draft) {
 
 function work(client, step) {
   const kept = client.store.get(nameOf(step.assignment));
-  return complete(client, kept?.state === "open" ? kept : newDraft(step, kept));
+  const isSmall = JSON.stringify(step.assignment).length < LARGEST_KEPT;
+  if (isSmall) client.store.set(dialogueName(step.assignment), step.assignment);
+  return complete(client, step.assignment, kept?.state === "open" ? kept : newDraft(step, kept));
 }
 
 /** Work that was begun is finished first, even if its lease has lapsed or the round has closed: it is still paid. */
@@ -62,8 +72,9 @@ async function resume(client) {
   let step = await client.call("next/");
   for (const draft of draftsOf(client)) {
     if (draft.state !== "open" || draft.assignment.id === step.assignment?.id) continue;
-    if (draft.answers.some((answer) => answer.labels)) step = await complete(client, draft);
-    else client.store.remove(nameOf(draft.assignment));
+    const assignment = { ...draft.assignment, ...client.store.get(dialogueName(draft.assignment)) };
+    if (!draft.answers.some((answer) => answer.labels)) forget(client, assignment);
+    else if (assignment.turns) step = await complete(client, assignment, draft);
   }
   return step;
 }

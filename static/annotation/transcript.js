@@ -1,12 +1,41 @@
 // The chat view, for labelling and for chatting.
 import { el, say } from "./dom.js";
 
-export function bubble({ speaker, text, tool }) {
+export const LONG_TEXT = 400; // a prompt or an instruction that is longer starts folded
+
+/** `html` comes from core/markdown.py, which leaves markup in the text as text. */
+export function prose(text, html) {
+  const form = html ? { className: "markdown", innerHTML: html } : { className: "plain", textContent: text };
+  return el("div", { ...form, dir: "auto" });
+}
+
+const fold = (title, content, open = false) => el("details", { className: "fold", open }, el("summary", {}, ...title), content);
+const result = (name, text) =>
+  fold([say("result"), name && " ", name && el("code", {}, name)], el("pre", { tabIndex: 0 }, text || say("empty")));
+
+function call({ name, arguments: given, result: answer }) {
+  const rows = Object.entries(given).flatMap(([key, value]) => [el("dt", {}, key), el("dd", {}, value)]);
   return el(
     "div",
-    { className: `turn ${tool ? "tool" : speaker}` },
-    el("span", { className: "speaker" }, say(tool ? "tool" : speaker)),
-    el("p", { className: text.trim() ? "text" : "text empty", dir: "auto" }, text.trim() ? text : say("empty")),
+    { className: "call" },
+    el("p", {}, say("call"), " ", el("code", {}, name)),
+    rows.length && el("dl", {}, ...rows),
+    answer !== undefined && result("", answer),
+  );
+}
+
+export function bubble({ speaker, kind, text, html, calls = [], name, reasoning }) {
+  if (kind === "result") return el("div", { className: "turn aside" }, result(name, text));
+  if (kind === "instruction") {
+    return el("div", { className: "turn aside" }, fold([say("instruction")], prose(text, html), text.length <= LONG_TEXT));
+  }
+  const words = text.trim() ? prose(text, html) : !calls.length && el("i", { className: "empty" }, say("empty"));
+  return el(
+    "div",
+    { className: `turn ${speaker}` },
+    el("span", { className: "speaker" }, say(speaker)),
+    reasoning && fold([say("reasoning")], prose(reasoning)),
+    el("div", { className: "text" }, words, ...calls.map(call)),
   );
 }
 
@@ -21,7 +50,8 @@ export function keepLastInView(log) {
   new ResizeObserver(() => scrollToLast(log)).observe(log);
 }
 
-/** Scrolls to the last turn: to its end, or to its start if it doesn't fit. */
+/** Scrolls to the last turn: to its end, or if it doesn't fit, to its start and a glimpse of the turn before. */
 export function scrollToLast(log) {
-  log.scrollTop = Math.min(log.scrollHeight, (log.lastChild?.offsetTop ?? 0) - 8);
+  const { offsetTop = 0, offsetHeight = 0 } = log.lastChild ?? {};
+  log.scrollTop = offsetTop - (offsetHeight > log.clientHeight ? log.clientHeight / 5 : 8);
 }

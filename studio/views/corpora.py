@@ -1,6 +1,7 @@
 """The list of corpora, and one corpus with its batches, rounds and dialogues."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -12,13 +13,14 @@ from django.views.decorators.http import require_POST
 from access.pages import admin_page, render_page, researcher_page
 from annotation.models import Round
 from core.errors import Refusal
-from corpus.actions import delete_batches, start_deleting_corpus, start_split
-from corpus.forms import SearchForm, SplitForm
+from corpus.actions import change_corpus, delete_batches, start_deleting_corpus, start_split
+from corpus.forms import SearchForm, SplitForm, search_query
 from corpus.models import Corpus
-from corpus.queries import corpus_summaries, corpus_summary, find_dialogues
+from corpus.queries import corpus_summaries, corpus_summary, field_values, find_dialogues
 from jobs.models import Job
 
 CORPORA_PER_PAGE = 50
+MOST_FIELDS = 100
 
 
 @admin_page
@@ -35,15 +37,36 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
 @admin_page
 def detail(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=corpus_id)
-    search = SearchForm(request.GET)
-    if not search.is_valid():
-        raise Refusal("That search can't be made. Look for up to 200 characters.")
-    context = _sizes(corpus) | {
+    if request.method == "POST":
+        change_corpus(corpus, is_markdown=request.POST.get("is_markdown") == "true")
+        messages.success(request, f"{corpus} is now shown as {'Markdown' if corpus.is_markdown else 'plain text'}.")
+        return redirect("studio:corpus", corpus.pk)
+    context = _sizes(corpus) | _dialogues(request, corpus) | {
         "rounds": corpus.rounds.select_related("version__taxonomy", "batch").defer("version__content"),
-        "search": search.cleaned_data,
-        "found": find_dialogues(corpus, **search.cleaned_data),
+        "fields": list(field_values(corpus).items())[:MOST_FIELDS],
+    }  # fmt: skip
+    return render_page(request, "studio/corpus.html", corpus.name, context, status=400 if "fault" in context else 200)
+
+
+def _dialogues(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
+    form = SearchForm(request.GET)
+    try:
+        search = form.read()
+        found = find_dialogues(corpus, search, form.cleaned_data["after"], form.cleaned_data["before"])
+    except Refusal as refusal:
+        *kept, typed = request.GET.getlist("where") or [""]
+        return {"fault": str(refusal), "search": request.GET, "conditions": [(it, "") for it in kept], "typed": typed}
+    where = list(map(str, search.where))
+    return {
+        "search": search,
+        "found": found,
+        "query": search_query(search),
+        "conditions": [
+            (it, search_query(search._replace(where=[other for other in search.where if other != it])) or "?")
+            for it in search.where
+        ],
+        "round_query": urlencode({"corpus": corpus.pk, "where": where}, doseq=True),
     }
-    return render_page(request, "studio/corpus.html", corpus.name, context)
 
 
 def _sizes(corpus: Corpus) -> dict[str, Any]:

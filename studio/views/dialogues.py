@@ -11,7 +11,10 @@ from django.shortcuts import get_object_or_404
 from access.pages import admin_page, render_page
 from agreement.models import Review
 from annotation.models import Judgement, Round, Target
+from corpus.fields import field_text, flat_fields, is_filterable
+from corpus.forms import SearchForm, search_query
 from corpus.models import Dialogue, Turn
+from corpus.queries import neighbour
 from taxonomy.answers import split_label
 
 TURNS_PER_PAGE = 100
@@ -41,15 +44,19 @@ def detail(request: HttpRequest, dialogue_id: int) -> HttpResponse:
     dialogue = get_object_or_404(Dialogue.objects.select_related("corpus"), pk=dialogue_id, corpus__is_hidden=False)
     page = Paginator(dialogue.turns.order_by("index"), TURNS_PER_PAGE).get_page(request.GET.get("page"))
     tallies = _tallies(dialogue, list(page))
-    siblings = dialogue.corpus.dialogues.values_list("pk", flat=True)
+    search = SearchForm(request.GET).read()
+    fields = sorted(flat_fields(dialogue.extra).items())
     context = {
         "dialogue": dialogue,
+        "corpus": dialogue.corpus,
         "context": dialogue.context,
+        "fields": [(name, text, is_filterable(name, it)) for name, it in fields if (text := field_text(it))],
         "batches": dialogue.batches.all(),
         "page": page,
         "rows": [(turn, tallies[turn.pk]) for turn in page],
-        "earlier": siblings.filter(pk__lt=dialogue.pk).last(),
-        "later": siblings.filter(pk__gt=dialogue.pk).first(),
+        "query": search_query(search),
+        "earlier": neighbour(dialogue, search, is_later=False),
+        "later": neighbour(dialogue, search, is_later=True),
     }
     return render_page(request, "studio/dialogue.html", dialogue.source_id, context)
 

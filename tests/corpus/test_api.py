@@ -8,11 +8,23 @@ def test_a_corpus_and_its_dialogues(api, django_assert_max_num_queries):
     make_round(corpus=make_corpus(dialogues=5, exchanges=1, subsets=("alpha", "beta")))
     summary = {"name": "chats", "dialogues": 5, "systems": {"alpha": 3, "beta": 2}}
     assert api.get("/api/v1/corpora/").json() == {"next": None, "results": [summary]}
-    assert api.get("/api/v1/corpora/chats/").json() == summary | {"description": "", "rounds": ["round"]}
+    assert api.get("/api/v1/corpora/chats/").json() == summary | {
+        "description": "",
+        "is_markdown": False,
+        "rounds": ["round"],
+    }
     with django_assert_max_num_queries(4):
         betas = api.get("/api/v1/corpora/chats/dialogues/?subset=beta").json()["results"]
     assert [dialogue["source_id"] for dialogue in betas] == ["d001", "d003"]
-    assert betas[0]["turns"][1] == {"index": 1, "speaker": "user", "text": "Line 1 of chat 1", "is_tool": False}
+    assert betas[0]["turns"][1] == {
+        "index": 1,
+        "speaker": "user",
+        "text": "Line 1 of chat 1",
+        "is_tool": False,
+        "kind": "message",
+        "calls": [],
+        "reasoning": "",
+    }
 
 
 def test_a_dialogue_is_found_by_any_source_id(api):

@@ -1,0 +1,44 @@
+"""How a turn is shown, to workers and in the admin."""
+
+import json
+from typing import Any
+
+from core.markdown import render_reply
+from corpus.models import Turn
+
+_ONE_LINE = 80
+LONG_TEXT = 400  # a prompt or an instruction that is longer starts folded
+
+
+def turn_html(speaker: str, kind: str, text: str) -> str:
+    """In a Markdown corpus. Empty for plain text, which is what a user types and what a tool returns."""
+    return render_reply(text) if speaker == Turn.Speaker.SYSTEM and kind != Turn.Kind.RESULT else ""
+
+
+def shown_calls(calls: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each argument as text. A call's id is left out, since its form tells which system made it."""
+    return [
+        {"name": call.get("name") or "", "arguments": _arguments(call.get("arguments"))}
+        | ({"result": call["result"]} if "result" in call else {})
+        for call in calls
+    ]
+
+
+def tool_name(extra: Any) -> str:
+    """Of a result, where its log gave one."""
+    return str(extra.get("name") or "") if isinstance(extra, dict) else ""
+
+
+def _arguments(arguments: Any) -> dict[str, str]:
+    if isinstance(arguments, dict):
+        return {name: _as_text(value) for name, value in arguments.items()}
+    return {} if arguments in (None, "") else {"": _as_text(arguments)}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    text = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list) and len(text) > _ONE_LINE:
+        return "\n".join(json.dumps(item, ensure_ascii=False) for item in value)
+    return text
