@@ -4,8 +4,10 @@ import secrets
 from datetime import timedelta
 
 from axes.models import AccessAttempt
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group, User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -63,7 +65,11 @@ def set_role(user: User, role: str) -> None:
 
 @transaction.atomic
 def set_active(user: User, active: bool) -> None:
-    """Deactivating revokes the account's tokens for good."""
+    """Deactivating signs the account out and revokes its tokens, for good."""
+    if active != user.is_active:
+        # Django only ignores an inactive account's sessions, and would honour them again afterwards.
+        own = [it.pk for it in Session.objects.iterator() if it.get_decoded().get(SESSION_KEY) == str(user.pk)]
+        Session.objects.filter(pk__in=own).delete()
     if not active:
         _keep_an_admin_besides(user)
         user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -59,7 +59,7 @@ class Root(APIView):
             {
                 "user": request.user.get_username(),
                 "may_change": may_change(request),
-                "lists": {path.rstrip("/"): url(PREFIX + path) for path in readable if path.count("/") == 1},
+                "lists": {path.rstrip("/"): url(request.path + path) for path in readable if path.count("/") == 1},
                 "schema": url(reverse("access:schema")),
                 "reference": url(reverse("access:reference")),
             }
@@ -71,4 +71,6 @@ def unknown(request: HttpRequest) -> HttpResponse:
     if not request.path.endswith("/"):
         # Django's own 301 would make clients repeat a POST as a GET.
         return HttpResponsePermanentRedirect(request.get_full_path(force_append_slash=True), preserve_request=True)
-    return JsonResponse({"detail": f"There is no such endpoint. GET {PREFIX} lists what there is."}, status=404)
+    return JsonResponse(
+        {"detail": f"There is no such endpoint. GET {reverse('access:api_root')} lists what there is."}, status=404
+    )

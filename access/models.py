@@ -55,3 +55,13 @@ class Token(models.Model):
 def digest_of(secret: str) -> str:
     """A fast hash is enough for a secret that is long and random."""
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class SentForm(models.Model):
+    """One admin form as it was sent, so that sending it again does nothing twice."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
+    answered_at = models.DateTimeField(null=True, blank=True)
+    reply = models.TextField(blank=True, help_text="Encrypted with a key that only the sender's page has.")

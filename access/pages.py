@@ -26,6 +26,12 @@ def researcher_page(view: View) -> View:
     return _guarded(view, for_readers=False)
 
 
+def changes_nothing(view: View) -> View:
+    """For a view whose POST only reads, so that a reload runs it again. It goes above the view's guard."""
+    view.changes_nothing = True  # type: ignore[attr-defined]
+    return view
+
+
 def render_page(
     request: HttpRequest, template: str, title: str, context: dict[str, Any] | None = None, status: int = 200
 ) -> HttpResponse:

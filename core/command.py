@@ -4,18 +4,22 @@ import json
 import sys
 from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError, models
 
+from core.db import on_postgres
 from core.errors import Refusal
 from core.progress import Progress, no_progress
-from core.setup import ensure_database
+from core.setup import blank_site, ensure_database, missing_site
 
 Options = dict[str, Any]
+# Where there is no site, these make one. The second kind, and any `list`, answer as a new one would. Others refuse.
+_MAKE_A_SITE = {"demo", "serve", "worker", "beat", "restore", "import", "user add", "system add", "taxonomy import"}
+_NEED_NO_SITE = {"taxonomy show", "taxonomy export", "taxonomy manual", "taxonomy compare"}
 
 
 class HatanCommand(BaseCommand):
@@ -29,15 +33,24 @@ class HatanCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            self.prepare()
-            return super().execute(*args, **options)
+            with self.site(options.get("action", "")):
+                return super().execute(*args, **options)
         except (Refusal, OSError) as error:
             raise CommandError(error) from error
         except OperationalError as error:
             raise CommandError(f"The database failed: {error}") from error
 
-    def prepare(self) -> None:
-        ensure_database()
+    @contextmanager
+    def site(self, action: str) -> Iterator[None]:
+        name = f"{self.__module__.rpartition('.')[2]} {action}".strip()
+        missing = "" if name in _MAKE_A_SITE else missing_site()
+        if missing and action != "list" and name not in _NEED_NO_SITE:
+            raise Refusal(missing)
+        if missing:
+            self.stderr.write(missing, style_func=str)
+        with blank_site() if missing and not on_postgres() else nullcontext():
+            ensure_database()
+            yield
 
     @staticmethod
     def add_json_flag(parser: CommandParser) -> None:

@@ -4,12 +4,28 @@ import errno
 import logging
 from collections.abc import Callable
 
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 logger = logging.getLogger(__name__)
+
+
+def under_a_path(get_response: Handler) -> Handler:
+    """Where HATAN_URL has a path, a proxy may pass it on or take it off."""
+    if not (prefix := settings.FORCE_SCRIPT_NAME):
+        raise MiddlewareNotUsed
+
+    def respond(request: HttpRequest) -> HttpResponseBase:
+        if f"{request.path_info}/".startswith(f"{prefix}/"):
+            request.path_info = request.path_info.removeprefix(prefix) or "/"
+            request.path = prefix + request.path_info
+        return get_response(request)
+
+    return respond
 
 
 def refuse_nul(get_response: Handler) -> Handler:
@@ -33,6 +49,6 @@ class OutageMiddleware(MiddlewareMixin):
             return None
         logger.error("%s %s", cause, error)
         message = f"{cause} Try again when that is mended."
-        if request.path.startswith("/api/"):
+        if request.path_info.startswith("/api/"):
             return JsonResponse({"detail": message}, status=503, headers={"Retry-After": "2"})
         return HttpResponse(message, "text/plain; charset=utf-8", status=503)

@@ -1,6 +1,7 @@
 """Brings the database up to date, so that no command needs a set-up step."""
 
 import fcntl
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,20 +17,64 @@ _POSTGRES_LOCK = (0, 0)  # the two-number form, which rounds' locks don't use
 
 
 def ensure_database() -> None:
-    # The marker outlives a process that dies after the last migration but before the built-in taxonomies are in.
-    unfinished = settings.DATA_DIR / "migrating"
-    if _is_migrated() and not unfinished.exists():
-        return
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not _is_ready():
+        with _one_process_at_a_time():
+            if not _is_ready():
+                _marker().touch()
+                _migrate()
+
+
+@contextmanager
+def rebuilding() -> Iterator[None]:
+    """For changing the schema by hand. Migrations follow: at the end or, if this process dies, in the next command."""
     with _one_process_at_a_time():
-        if not _is_migrated() or unfinished.exists():
-            unfinished.touch()
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-            unfinished.unlink()
+        _marker().touch()
+        try:
+            yield
+        finally:
+            _migrate()
 
 
-def _is_migrated() -> bool:
-    has_tables = "django_migrations" in connection.introspection.table_names()
-    return has_tables and _shipped_migrations() <= set(fetch("SELECT app, name FROM django_migrations"))
+def missing_site() -> str:
+    """Where Hatan looked, if it has no site there. Looking creates nothing."""
+    if on_postgres():
+        return "" if _has_tables() else f"There is no Hatan site in the database {connection.settings_dict['NAME']}."
+    if Path(connection.settings_dict["NAME"]).exists():
+        return ""
+    return f"There is no Hatan site in {settings.DATA_DIR}. HATAN_DATA_DIR names the folder to look in."
+
+
+@contextmanager
+def blank_site() -> Iterator[None]:
+    """Stands in for an embedded site that doesn't exist yet, and is gone afterwards."""
+    folder, database = settings.DATA_DIR, connection.settings_dict["NAME"]
+    with tempfile.TemporaryDirectory(prefix="hatan-") as blank:
+        settings.DATA_DIR, connection.settings_dict["NAME"] = Path(blank), Path(blank, "blank.sqlite3")
+        try:
+            yield
+        finally:
+            connection.close()
+            settings.DATA_DIR, connection.settings_dict["NAME"] = folder, database
+
+
+def _migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    _marker().unlink()
+
+
+def _marker() -> Path:
+    """Outlives a process that dies after the last migration, but before the built-in taxonomies are in."""
+    return settings.DATA_DIR / "migrating"
+
+
+def _has_tables() -> bool:
+    return "django_migrations" in connection.introspection.table_names()
+
+
+def _is_ready() -> bool:
+    is_migrated = _has_tables() and _shipped_migrations() <= set(fetch("SELECT app, name FROM django_migrations"))
+    return is_migrated and not _marker().exists()
 
 
 def _shipped_migrations() -> set[tuple[str, str]]:

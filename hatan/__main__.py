@@ -32,7 +32,14 @@ def main() -> None:
         case ["version" | "--version"]:
             print(f"Hatan {__version__}")
         case arguments:
+            if garbled := next(filter(_is_garbled, arguments), None):
+                sys.exit(f"The argument {os.fsencode(garbled)!r} is not UTF-8 text. Set the terminal to UTF-8.")
             execute_from_command_line(["hatan", *arguments])
+
+
+def _is_garbled(argument: str) -> bool:
+    """Python turns bytes that it can't decode into lone surrogates. A file may well have such a name."""
+    return any("\udc80" <= char <= "\udcff" for char in argument) and not os.path.exists(argument)  # noqa: PTH110
 
 
 def overview() -> str:

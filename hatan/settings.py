@@ -9,10 +9,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.utils.functional import SimpleLazyObject
 
 
 def stored_secret(path: Path) -> str:
     if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Written whole and then linked, so that processes starting together all read the same key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(48))
@@ -29,10 +31,10 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 DATA_DIR = Path(env.str("HATAN_DATA_DIR", "") or "hatan-data").expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = DATA_DIR / "files"
 
-SECRET_KEY = env.str("HATAN_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret-key")
+# Made when first needed, so that a command which finds no site leaves no folder.
+SECRET_KEY = env.str("HATAN_SECRET_KEY", "") or SimpleLazyObject(lambda: stored_secret(DATA_DIR / "secret-key"))
 DEBUG = env.bool("HATAN_DEBUG", False)
 PRODUCTION = bool(env.str("DATABASE_URL", ""))
 REDIS_URL = env.str("REDIS_URL", "")
@@ -60,16 +62,19 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 PUBLIC_URL = env.str("HATAN_URL", "").rstrip("/")
 SITE_URL = PUBLIC_URL or "http://127.0.0.1:8000"
+FORCE_SCRIPT_NAME = urlsplit(SITE_URL).path or None  # such as /hatan, behind a proxy that others share
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 HTTPS = PUBLIC_URL.startswith("https://") if PUBLIC_URL else PRODUCTION
 PROXIES = env.int("HATAN_PROXIES", 1 if HTTPS else 0)
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname or "", "localhost", "127.0.0.1", "[::1]"]
-CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_TRUSTED_ORIGINS = [SITE_URL.removesuffix(FORCE_SCRIPT_NAME or "")]
+CSRF_FAILURE_VIEW = "access.middleware.expired_form"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = FORCE_SCRIPT_NAME or "/"
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
-SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+SECURE_REDIRECT_EXEMPT = [r"(^|/)healthz$"]
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS and not FORCE_SCRIPT_NAME
 
 # Django
 
@@ -105,10 +110,13 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "core.middleware.under_a_path",
     "django.middleware.security.SecurityMiddleware",
     "core.middleware.refuse_nul",
     "exchange.middleware.refuse_large_uploads",
+    "ops.transfers.slow_transfers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "access.middleware.keep_replies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -116,6 +124,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "access.middleware.FormGuard",
     "core.middleware.OutageMiddleware",
 ]
 ROOT_URLCONF = "hatan.urls"
@@ -134,7 +143,7 @@ TEMPLATES = [
         },
     }
 ]
-STATIC_URL = "/static/"
+STATIC_URL = f"{FORCE_SCRIPT_NAME or ''}/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 WHITENOISE_AUTOREFRESH = DEBUG
@@ -200,6 +209,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "DESCRIPTION": "Corpora, taxonomies and rounds are addressed by name. Send `Authorization: Bearer TOKEN`.",
     "TAGS": [{"name": name} for name in _IN_THE_ORDER_OF_A_STUDY],
+    "SERVERS": [{"url": FORCE_SCRIPT_NAME}] if FORCE_SCRIPT_NAME else [],
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.policy import may_change
 from access.serializers import read_query
 from jobs import actions
 from jobs.models import Job
@@ -33,7 +34,8 @@ class Jobs(ListAPIView):
 class OneJob(APIView):
     @extend_schema(summary="Read a job's progress and result", responses=JobSerializer)
     def get(self, request: Request, job_id: int) -> Response:
-        return Response(JobSerializer(get_object_or_404(Job, pk=job_id), context={"request": request}).data)
+        job = get_object_or_404(Job.objects.seen_by(researcher=may_change(request)), pk=job_id)
+        return Response(JobSerializer(job, context={"request": request}).data)
 
 
 class Retry(APIView):

@@ -4,6 +4,10 @@ from django.utils import timezone
 
 
 class Jobs(models.Manager["Job"]):
+    def seen_by(self, *, researcher: bool) -> models.QuerySet["Job"]:
+        """A job that calls an endpoint holds its replies and errors, which are not for readers."""
+        return self.all() if researcher else self.exclude(queue=Job.Queue.CHATS)
+
     def latest_for(self, key: str) -> "Job | None":
         return self.filter(key=key).first()
 

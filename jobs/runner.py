@@ -6,9 +6,11 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
+from django.urls import set_script_prefix
 from django.utils import timezone
 
 from core.errors import Refusal
@@ -34,6 +36,7 @@ def run(job_id: int) -> None:
         return
     job = Job.objects.get(pk=job_id)
     mine = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, started_at=now)
+    set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")  # for the links in its result. Each thread has its own.
     outcome: dict[str, Any]
     try:
         with _Heartbeat(mine, BEAT_SECONDS[job.queue]) as heartbeat:

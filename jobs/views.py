@@ -16,19 +16,23 @@ def job_list(request: HttpRequest) -> HttpResponse:
 
 @admin_page
 def detail(request: HttpRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = _job(request, job_id)
     return render_page(request, "jobs/detail.html", job.title, {"job": job})
 
 
 @admin_page
 def status(request: HttpRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = _job(request, job_id)
     return render(request, "jobs/status.html", {"job": job, "can_change": can_change(request.user)})
 
 
 @admin_page
 @require_POST
 def retry(request: HttpRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = _job(request, job_id)
     actions.retry(job)
     return redirect(job)
+
+
+def _job(request: HttpRequest, job_id: int) -> Job:
+    return get_object_or_404(Job.objects.seen_by(researcher=can_change(request.user)), pk=job_id)

@@ -9,18 +9,17 @@ import base64
 import io
 import json
 import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -31,10 +30,12 @@ from core.bulk import in_chunks, insert_rows
 from core.db import execute, fetch, on_postgres, snapshot
 from core.errors import Refusal
 from core.progress import Progress
+from core.setup import rebuilding
 from taxonomy.models import Version
 
 FORMAT = 1
 _CHUNK_ROWS = 5000
+_DAMAGED = (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError)
 # What a site holds before anybody has used it.
 _NOT_A_STUDY = ("contenttypes.", "auth.Permission", "auth.Group", "sessions.", "axes.", "jobs.", "taxonomy.")
 
@@ -47,18 +48,58 @@ class Manifest(Struct):
 
 def back_up(output: Path, progress: Progress) -> int:
     """Returns the number of rows. `output` is replaced only by a whole backup, which only its owner can read."""
-    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
-        draft = Path(folder) / output.name
-        draft.touch(0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            rows = _write_tables(archive, progress)
-            for file in filter(Path.is_file, sorted(Path(settings.MEDIA_ROOT).rglob("*"))):
-                with suppress(FileNotFoundError):  # an upload that its job has just finished with
-                    archive.write(file, "files" / file.relative_to(settings.MEDIA_ROOT))
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.replace(output)
+    _check_replaceable(output)
+    with (
+        _whole_or_nothing(output) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        rows = _write_tables(archive, progress)
+        for file in filter(Path.is_file, sorted(Path(settings.MEDIA_ROOT).rglob("*"))):
+            with suppress(FileNotFoundError):  # an upload that its job has just finished with
+                archive.write(file, "files" / file.relative_to(settings.MEDIA_ROOT))
     return rows
+
+
+def _check_replaceable(output: Path) -> None:
+    """A site is known by the moment when its first built-in taxonomy was stored, which every backup holds."""
+    if not output.exists() or not output.stat().st_size:
+        return
+    table = Version._meta.db_table
+    try:
+        with zipfile.ZipFile(output) as archive, archive.open(f"tables/{table}.jsonl") as rows:
+            columns = msgspec.json.decode(archive.read("manifest.json"), type=Manifest).columns[table]
+            theirs = msgspec.json.decode(rows.readline())[columns.index("created_at")]
+    except _DAMAGED as error:
+        raise Refusal(
+            f"{output} is not a Hatan backup, so it was left alone. Move it, or name another file."
+        ) from error
+    if datetime.fromisoformat(theirs) != Version.objects.earliest("pk").created_at:
+        raise Refusal(
+            f"{output} is the backup of another site than the one in {settings.DATA_DIR}, so it was left alone. "
+            "Check HATAN_DATA_DIR and DATABASE_URL, or name another file."
+        )
+
+
+@contextmanager
+def _whole_or_nothing(output: Path) -> Iterator[IO[bytes]]:
+    """The file has no name while it is written, so a process that is killed leaves nothing behind."""
+    part = output.with_name(f".{output.name}.part")
+    part.unlink(missing_ok=True)
+    try:
+        descriptor = os.open(output.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
+    except OSError:  # such as on NFS. There the next backup clears the part away.
+        descriptor = os.open(part, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600)
+    try:
+        with os.fdopen(descriptor, "r+b") as draft:
+            yield draft
+            draft.flush()
+            os.fsync(descriptor)
+            if not part.exists():
+                # With a descriptor given, Python follows the link instead of linking to it.
+                os.link(f"/proc/self/fd/{descriptor}", part, src_dir_fd=descriptor)
+        part.replace(output)
+    finally:
+        part.unlink(missing_ok=True)
 
 
 def _write_tables(archive: zipfile.ZipFile, progress: Progress) -> int:
@@ -88,19 +129,22 @@ def restore(path: Path, progress: Progress) -> None:
             manifest = msgspec.json.decode(archive.read("manifest.json"), type=Manifest)
             _check_release(manifest)
             _check_empty()
-            then = _schema_of(manifest)
-            with transaction.atomic():
-                _load_tables(archive, manifest, then, progress)
-                for member in archive.infolist():
-                    if member.filename.startswith("files/"):
-                        member.filename = member.filename.removeprefix("files/")
-                        archive.extract(member, settings.MEDIA_ROOT)
-    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+            with rebuilding():
+                then = _schema_of(manifest)
+                with transaction.atomic():
+                    _load_tables(archive, manifest, then, progress)
+                    _extract_files(archive)
+    except _DAMAGED as error:
         raise Refusal(f"{path} is not a whole Hatan backup: {error}") from error
-    finally:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     if on_postgres():
         execute("ANALYZE")
+
+
+def _extract_files(archive: zipfile.ZipFile) -> None:
+    for member in archive.infolist():
+        if member.filename.startswith("files/"):
+            member.filename = member.filename.removeprefix("files/")
+            archive.extract(member, settings.MEDIA_ROOT)
 
 
 def _check_release(manifest: Manifest) -> None:

@@ -8,6 +8,14 @@ import threading
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
+
+from ops.transfers import WebThreads
+
+
+class WebProcess(ThreadWorker):
+    def get_thread_pool(self) -> WebThreads:
+        return WebThreads(self.cfg.threads)
 
 
 class WebServer(BaseApplication):
@@ -20,7 +28,7 @@ class WebServer(BaseApplication):
         for name, value in {
             "bind": f"fd://{self.fd}",
             "workers": int(os.environ.get("HATAN_WEB_PROCESSES") or min(max(cores, 2), 8)),
-            "worker_class": "gthread",
+            "worker_class": WebProcess,
             "threads": int(os.environ.get("HATAN_WEB_THREADS") or 4),
             "worker_connections": 2000,
             "keepalive": 75,

@@ -31,6 +31,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._end_turn()
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
+        Path(self.settings_dict["NAME"]).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._door, self._pen = self._lock_file("door"), self._lock_file("pen")
         connection = super().get_new_connection(conn_params)
         if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":

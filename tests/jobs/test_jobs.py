@@ -8,6 +8,7 @@ from core.errors import Refusal
 from jobs import registry, runner, tasks
 from jobs.actions import enqueue
 from jobs.models import Job
+from tests.support.clients import api_client
 from tests.support.services import free_port
 
 pytestmark = pytest.mark.django_db
@@ -114,3 +115,11 @@ def test_the_sweep_sends_what_is_due_and_not_on_its_way(monkeypatch):
 def test_a_job_is_kept_when_the_broker_is_down(site):
     site.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
     assert site.python("from jobs.actions import enqueue; print(enqueue('add', 'Print', {}).state)") == "queued\n"
+
+
+def test_readers_see_no_job_that_calls_an_endpoint(researcher, reader, api):
+    job = ran(enqueue("fail", "Test", {"how": "refusal"}, queue="chats"))
+    for path in (f"/admin/jobs/{job.pk}/", f"/admin/jobs/{job.pk}/status/"):
+        assert (researcher.get(path).status_code, reader.get(path).status_code) == (200, 404)
+    path = f"/api/v1/jobs/{job.pk}/"
+    assert (api.get(path).status_code, api_client(read_only=True).get(path).status_code) == (200, 404)

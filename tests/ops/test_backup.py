@@ -89,6 +89,7 @@ def test_what_a_release_stored_still_opens_whole(request, target, release, datab
 
 
 def test_a_restore_never_destroys_a_study(site):
+    site.python("")
     site.run("backup", "empty.zip")
     site.add_admin()
     refused = site.run("restore", "empty.zip", check=False)
@@ -106,4 +107,43 @@ def test_a_damaged_backup_restores_nothing_and_a_whole_one_still_can(site, targe
     assert "is not a whole Hatan backup" in refused.stderr and "Traceback" not in refused.stderr
     assert target.query("SELECT username FROM auth_user") == []
     target.run("restore", site.folder / "whole.zip")
+    assert target.query("SELECT username FROM auth_user") == [("admin",)]
+
+
+def test_a_backup_makes_no_site_and_replaces_only_its_own(site, target):
+    site.add_admin()
+    good = site.folder / "good.zip"
+    site.run("backup", good)
+    site.run("backup", good)
+    kept = good.read_bytes()
+    for command in (["backup", good], ["report", "pilot"]):
+        assert target.env["HATAN_DATA_DIR"] in target.run(*command, check=False).stderr
+    assert target.json("round", "list") == {"rounds": []}
+    assert list(target.folder.iterdir()) == []
+
+    target.add_admin()
+    assert "backup of another site" in target.run("backup", good, check=False).stderr
+    (paper := target.folder / "paper.tex").write_text("Results")
+    assert "not a Hatan backup" in target.run("backup", paper, check=False).stderr
+    assert (good.read_bytes(), paper.read_text()) == (kept, "Results")
+
+
+def killed_at(site, function, step):
+    """Runs a backup or restore that dies when it reports on this table."""
+    code = f"""import os, pathlib, ops.backup
+ops.backup.{function}(pathlib.Path("b.zip"), lambda step, *_: step == {step!r} and os.kill(os.getpid(), 9))"""
+    assert site.run("shell", "--no-imports", "-c", code, check=False).returncode == -9
+
+
+def test_a_killed_backup_leaves_nothing_and_a_killed_restore_a_site_that_works(site, target):
+    site.add_admin()
+    before = set(site.folder.iterdir())
+    killed_at(site, "back_up", "auth_user")
+    assert set(site.folder.iterdir()) == before
+
+    site.run("backup", target.folder / "b.zip")
+    target.python("")
+    killed_at(target, "restore", "auth_user")
+    assert "bu@2" in target.run("taxonomy", "list").stdout
+    target.run("restore", "b.zip")
     assert target.query("SELECT username FROM auth_user") == [("admin",)]

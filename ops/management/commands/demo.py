@@ -24,12 +24,12 @@ class Command(HatanCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
 
-    def prepare(self) -> None:
+    def site(self, action: str) -> Any:
         if not site_is_local():
             raise Refusal(
                 f"The demo is for this machine only, but HATAN_URL is {settings.SITE_URL}. Use `hatan serve`."
             )
-        super().prepare()
+        return super().site(action)
 
     def handle(self, *args: Any, **options: Any) -> None:
         listener = processes.listen("127.0.0.1", options["port"])

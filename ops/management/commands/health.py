@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from typing import Any
 
 import httpx
@@ -17,8 +18,9 @@ class Command(HatanCommand):
         parser.add_argument("process", choices=["web", *ROLES])
         parser.add_argument("--port", type=int, default=8000, help="the web server's; default: 8000")
 
-    def prepare(self) -> None:
+    def site(self, action: str) -> Any:
         """A health check changes nothing."""
+        return nullcontext()
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["process"] == "web":
