@@ -6,7 +6,7 @@ import httpx
 
 from benchmarks import generated
 from benchmarks.harness import STUDY, Bench
-from detection.detectors import DEFAULT, DETECTORS
+from detection.detectors import DEFAULT, DETECTORS, ENCODER
 
 TRAINING_SECONDS = 30
 
@@ -14,7 +14,8 @@ TRAINING_SECONDS = 30
 def run(bench: Bench) -> None:
     chats = generated.write_chats(bench.folder / "unseen.jsonl", 50, seed=8)
     bench.site.run("import", chats, "--name", "unseen")
-    for detector in DETECTORS:
+    # The encoder takes minutes and a download. benchmarks/detection_tables.py times it.
+    for detector in [name for name, listing in DETECTORS.items() if listing.is_installed and name != ENCODER]:
         limit = TRAINING_SECONDS if detector == DEFAULT and bench.size == 1 else None
         flags = ("--train", STUDY, "--corpus", "unseen", "--detector", detector, "--output", "unseen.zip")
         bench.command(f"Train {detector} and predict 50 dialogues", "detect", *flags, at_most=limit)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from detection.detectors import DEFAULT, DETECTORS
+from detection.detectors import DEFAULT, DETECTORS, ENCODER
 from tests.support.site import Site
 
 SYSTEMS = ("CIC", "IRIS", "TKTK", "YI")
@@ -31,27 +31,33 @@ def paper_tables(site: Site, archive: Path) -> None:
 def generalisation(site: Site, archive: Path) -> None:
     cross_validate(site, archive, "japanese", "*/dbdc3_revised/ja/eval/DCM/*", *DETECTORS)
     cross_validate(site, archive, "original-english", "*/dbdc3/en/dev/*", DEFAULT)
-    lines = [transfer(site, "english", "japanese")]
+    lines = [transfer(site, "english", "japanese", DEFAULT)]
     for system in SYSTEMS:
         site.run("import", archive, "--name", system, "--only", f"{ENGLISH}{system}*")
         site.run("import", archive, "--name", f"not-{system}", "--only", f"{ENGLISH}[!{system[0]}]*")
-        lines.append(transfer(site, f"not-{system}", system))
-    show("The default detector on systems that it was not trained on", "\n".join(lines))
+        lines += [transfer(site, f"not-{system}", system, detector) for detector in (DEFAULT, ENCODER)]
+    show("Detectors on systems that they were not trained on", "\n".join(lines))
 
 
 def cross_validate(site: Site, archive: Path, name: str, only: str, *detectors: str) -> None:
     site.run("import", archive, "--name", name, "--only", only)
     for detector in detectors:
+        before = os.times()
         site.run("detect", "--train", name, "--cross-validate", "--detector", detector)
+        after = os.times()
+        seconds = after.children_user + after.children_system - before.children_user - before.children_system
+        print(
+            f"{detector} on {name}: {seconds:.0f} s of CPU, {after.elapsed - before.elapsed:.0f} s in all", flush=True
+        )
     show(f"Cross-validation on {name}", site.run("runs", "leaderboard", name).stdout)
 
 
-def transfer(site: Site, train: str, test: str) -> str:
-    site.run("detect", "--train", train, "--corpus", test, "--output", "run.zip")
-    run = site.json("score", test, "run.zip", "--save", "transfer")
+def transfer(site: Site, train: str, test: str, detector: str) -> str:
+    site.run("detect", "--train", train, "--corpus", test, "--detector", detector, "--output", "run.zip")
+    run = site.json("score", test, "run.zip", "--save", f"{detector} from {train}")
     mean = site.json("runs", "leaderboard", test)["always_the_mean"]
     return (
-        f"{train} → {test}: JS divergence {run['jsd']:.4f}, accuracy {run['accuracy']:.3f} "
+        f"{detector}, {train} → {test}: JS divergence {run['jsd']:.4f}, accuracy {run['accuracy']:.3f} "
         f"(always the mean of {test}'s own votes: {mean['jsd']:.4f}, {mean['accuracy']:.3f})"
     )
 

@@ -70,14 +70,17 @@ class SystemMeasures(DetectorMeasures):
 
 
 class BehindBest(s.Serializer):
-    jsd = s.FloatField()
+    jsd = s.FloatField(allow_null=True, help_text="On the turns that both have.")
     interval = _numbers(allow_null=True)
 
 
 class RankedRun(DetectorMeasures):
-    id = s.IntegerField()
+    id = s.IntegerField(allow_null=True, help_text="A model annotator has none.")
     name = s.CharField()
     training = s.CharField(allow_blank=True)
+    is_model = s.BooleanField(help_text="It is a model annotator, each of whose labels is taken as certain.")
+    turns = s.IntegerField(help_text="Those that it is scored on. A model annotator may lack some.")
+    is_ranked = s.BooleanField(help_text="It has at least 95% of the turns. The others come last.")
     intervals = s.DictField(child=_numbers(allow_null=True), help_text="95%, by measure.")
     undefined = s.DictField(child=s.CharField(), help_text="Why a measure is null.")
     by_system = SystemMeasures(many=True)
@@ -85,7 +88,7 @@ class RankedRun(DetectorMeasures):
 
 
 class UnscoredRun(s.Serializer):
-    id = s.IntegerField()
+    id = s.IntegerField(allow_null=True)
     name = s.CharField()
     reason = s.CharField()
 
@@ -94,8 +97,10 @@ class CategoryRecall(s.Serializer):
     code = s.CharField()
     name = s.CharField(allow_blank=True)
     turns = s.IntegerField()
-    recall_pb_b = _numbers(help_text="The share labelled PB or B by each run, in the leaderboard's order.")
-    recall_b = _numbers()
+    recall_pb_b = s.ListField(
+        child=_figure(), help_text="The share labelled PB or B by each run, in the leaderboard's order."
+    )
+    recall_b = s.ListField(child=_figure())
 
 
 class ErrorRoundRecall(s.Serializer):
@@ -112,6 +117,7 @@ class _Answer(s.Serializer):
     threshold = s.FloatField()
     dialogues = s.IntegerField()
     turns = s.IntegerField()
+    settled_turns = s.IntegerField(required=False, help_text="They are scored against their settled label.")
     computed_at = s.DateTimeField()
     out_of_date = s.BooleanField(help_text="Votes have changed since.")
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from annotation.models import Round, Target
 from core.progress import Progress, no_progress
-from corpus.models import Corpus, Dialogue
+from corpus.models import Corpus, Dialogue, Turn
 from detection.detectors import new_detector
 from detection.detectors.base import Detector, ReadsUnlabelled, sample_of
 from detection.detectors.cases import Case
@@ -47,7 +47,7 @@ def detect(
 
     training = _training(name, detector, train)
     seen = {script.source_id: script.fingerprint for script in [*reference.voted_scripts, *unlabelled]}
-    wanted: Wanted = _targets_of(on) if isinstance(on, Round) else lambda case: openings or not case.is_opening
+    wanted = _targets_of(on) if isinstance(on, Round) else _turns_of(on, reference, openings)
     total = dialogues.count()
     run: RunFiles = {}
     for scripts in _in_chunks(dialogues):
@@ -125,6 +125,13 @@ def _training(name: str, detector: Detector, round: Round) -> Training:
 def _targets_of(round: Round) -> Wanted:
     places = set(Target.objects.filter(task__round=round).values_list("task__dialogue", "turn__index"))
     return lambda case: (case.dialogue, case.number) in places
+
+
+def _turns_of(corpus: Corpus, train: Reference, openings: bool) -> Wanted:
+    """Bare tool calls only where the detector has learnt some, or where a round on the corpus asks about them."""
+    asked = Target.objects.filter(task__round__corpus=corpus, turn__kind=Turn.Kind.CALL)
+    calls = any(case.is_call for case in train.cases) or asked.exists()
+    return lambda case: (openings or not case.is_opening) and (calls or not case.is_call)
 
 
 def _predict(

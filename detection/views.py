@@ -30,7 +30,8 @@ def leaderboard(request: HttpRequest, round_id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "detectors": [name for name, it in DETECTORS.items() if it.is_installed and name != ENCODER]
     }
-    if _has_votes(round) and Run.objects.ranked_in(round).exists():
+    context["has_runs"] = Run.objects.ranked_in(round).exists()
+    if _has_votes(round) and (context["has_runs"] or round.model_annotators.exists()):
         context |= _answer(_question(request, round, LEADERBOARD))
     if (board := context.get("content")) and board["runs"]:
         key = request.GET["by"] if request.GET.get("by") in MEASURES else "jsd"

@@ -1,5 +1,6 @@
 """All that a detector is given about a turn. A case holds no later turn, so no detector can look ahead."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ class Line(NamedTuple):
     number: int  # the turn's index
     is_system: bool
     text: str
+    is_call: bool = False  # it only calls tools, and `text` is the calls
 
 
 class Exchange(NamedTuple):
@@ -27,6 +29,7 @@ class Case:
     number: int
     text: str
     before: tuple[Line, ...]
+    is_call: bool = False
 
     def earlier(self, *, system: bool) -> list[str]:
         """What one speaker has said, the latest first."""
@@ -53,8 +56,11 @@ class Case:
 
 
 def cases_of(dialogue: int, lines: Sequence[Line]) -> Iterator[Case]:
-    """A case for each system turn, opening turns included."""
-    cut = [line._replace(text=line.text[:READ_CHARACTERS]) for line in lines]
-    for at, line in enumerate(cut):
+    """A case for each system turn, opening turns included. What came before is what the user saw, without calls."""
+    before: deque[Line] = deque(maxlen=REMEMBERED_LINES)
+    for line in lines:
+        text = line.text[:READ_CHARACTERS]
         if line.is_system:
-            yield Case(dialogue, line.number, line.text, tuple(cut[max(0, at - REMEMBERED_LINES) : at]))
+            yield Case(dialogue, line.number, text, tuple(before), line.is_call)
+        if not line.is_call:
+            before.append(line._replace(text=text))

@@ -19,7 +19,7 @@ COSINES = 3  # the last columns of an encoding
 _CONTEXT_TURNS = 2
 _CONTEXT_TOKENS, _REPLY_TOKENS = 64, 128
 _LAYERS = (1 / 2, 2 / 3, 5 / 6, 1)  # of the model's depth
-_AT_ONCE, _BATCH_TOKENS = 500, 1024
+_AT_ONCE, _BATCH_TOKENS = 500, 512
 _MOST_REMEMBERED = 60_000  # 370 MB with a model of the usual size
 
 
@@ -126,4 +126,22 @@ def _load(model: str) -> tuple[Any, Any]:
     tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ValueError("It has no tokenizer.")
-    return tokenizer, (network.get_encoder() if network.config.is_encoder_decoder else network).to(best_device()).eval()
+    network = (network.get_encoder() if network.config.is_encoder_decoder else network).to(best_device()).eval()
+    has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    if network.device.type == "cpu" and has_avx512 and torch.backends.mkldnn.is_available():
+        for name, module in list(network.named_modules()):
+            if type(module) is torch.nn.Linear:
+                network.set_submodule(name, _OneDnnLinear(module))
+    return tokenizer, network
+
+
+class _OneDnnLinear(torch.nn.Module):
+    """The same layer through oneDNN. On AMD's processors, PyTorch's usual library takes twice as long."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight = layer.weight.detach().to_mkldnn()
+        self.bias = None if layer.bias is None else layer.bias.detach().to_mkldnn()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.linear(inputs.to_mkldnn(), self.weight, self.bias).to_dense()

@@ -1,6 +1,8 @@
 """Stored dialogues as detectors read them, and the votes that runs are scored against and detectors are trained on."""
 
 import hashlib
+import json
+from bisect import insort
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from agreement.stats.majority import breakdown_majority
+from agreement.queries.labels import settled_choices, settled_labels
 from agreement.votes import load_votes
 from annotation.models import Round
 from core.db import snapshot
@@ -17,13 +19,15 @@ from corpus.models import Dialogue, Turn
 from detection.detectors.cases import Case, Line, cases_of
 from detection.queries.rounds import check_has_votes
 from detection.run_format import SUFFIX, RunFiles
-from detection.stats.measures import Predictions
+from detection.stats.measures import NO_LABEL, Predictions, Truth
 from exchange.words import folded
+from model_annotators.models import ModelAnnotator
+from model_annotators.queries import RoundTurns, labels_by_turn
 
 
 @dataclass(frozen=True)
 class Script:
-    """What was said in one dialogue, without tool calls."""
+    """The messages of one dialogue, and its turns that only call tools."""
 
     pk: int
     source_id: str
@@ -32,7 +36,7 @@ class Script:
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same text under any id or numbering, and however a file's spaces and case were saved."""
-        said = [f"{line.is_system:d}{text}" for line in self.lines if (text := folded(line.text))]
+        said = [f"{line.is_system:d}{text}" for line in self.lines if not line.is_call and (text := folded(line.text))]
         return hashlib.sha256("\n".join(said).encode()).hexdigest()[:32]
 
     @cached_property
@@ -43,11 +47,15 @@ class Script:
 
 def load_scripts(dialogues: QuerySet[Dialogue]) -> dict[int, Script]:
     """By primary key, in its order."""
-    turns = Turn.objects.filter(dialogue__in=dialogues, is_tool=False).order_by("dialogue_id", "index")
+    turns = Turn.objects.filter(dialogue__in=dialogues).order_by("dialogue_id", "index")
+    messages = turns.filter(kind=Turn.Kind.MESSAGE).values_list("dialogue_id", "index", "speaker", "text")
     with snapshot():
         scripts = {pk: Script(pk, name, []) for pk, name in dialogues.order_by("pk").values_list("pk", "source_id")}
-        for pk, index, speaker, text in turns.values_list("dialogue_id", "index", "speaker", "text"):
+        for pk, index, speaker, text in messages:
             scripts[pk].lines.append(Line(index, speaker == Turn.Speaker.SYSTEM, text))
+        for pk, index, calls in turns.filter(kind=Turn.Kind.CALL).values_list("dialogue_id", "index", "calls"):
+            text = " ".join(f"{it.get('name')} {json.dumps(it.get('arguments'), ensure_ascii=False)}" for it in calls)
+            insort(scripts[pk].lines, Line(index, True, text, is_call=True))
     return scripts
 
 
@@ -60,6 +68,7 @@ class Reference:
         self.round = round
         self.ratings = loaded.ratings.of_items(voted)
         self.votes = self.ratings.counts
+        self.settled = settled_choices(round.version.scheme.codes, loaded.target_ids[voted], settled_labels(round))
         self.turn_ids = loaded.turn_ids[voted]
         self._places = list(zip(loaded.dialogue_ids[voted].tolist(), loaded.turn_indexes[voted].tolist(), strict=True))
         self._dialogues = Dialogue.objects.filter(tasks__round=round)
@@ -75,10 +84,11 @@ class Reference:
             "threshold": threshold,
             "dialogues": len(self._source_ids),
             "turns": len(self.votes),
+            "settled_turns": int(self.settled.sum()),
         }
 
-    def majority(self, threshold: float) -> np.ndarray:
-        return breakdown_majority(self.votes, threshold).winner
+    def truth(self, threshold: float) -> Truth:
+        return Truth.of(self.votes, threshold, self.settled)
 
     @cached_property
     def scripts(self) -> dict[int, Script]:
@@ -113,6 +123,22 @@ class Reference:
             )
         labels, probabilities = zip(*(files[pk].prediction(index) for pk, index in self._places), strict=True)
         return Predictions(np.array(labels), np.array(probabilities))
+
+    def model_labels(self, annotator: ModelAnnotator) -> Predictions:
+        """On the turns that it has labelled and may fairly be scored on."""
+        if annotator.is_tuned and not annotator.revealed_at:
+            # Otherwise the leaderboard would let its instructions be fitted to that half too.
+            raise Refusal("It has added instructions, so it joins once you have opened its check on the unseen half.")
+        labels, fair = labels_by_turn(annotator), self._round_turns.fair_to(annotator)
+        places = {code: place for place, code in enumerate(self.round.version.scheme.codes)}
+        found = [places[labels[pk]] if pk in labels and pk in fair else NO_LABEL for pk in self.turn_ids.tolist()]
+        if set(found) == {NO_LABEL}:
+            raise Refusal("The model has no label yet on a turn that has votes and that it may be checked on.")
+        return Predictions.from_labels(np.array(found))
+
+    @cached_property
+    def _round_turns(self) -> RoundTurns:
+        return RoundTurns(self.round)
 
     def _some(self, names: list[str]) -> str:
         shown = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

@@ -15,6 +15,8 @@ def check_breakdown_round(round: Round) -> Round:
 
 
 def check_has_votes(round: Round) -> Round:
+    if round.notes == Round.Notes.ONLY:
+        raise Refusal(f"{round} takes only notes. Detectors need a round with votes.")
     if not voted_rounds().filter(pk=check_breakdown_round(round).pk).exists():
         raise Refusal(f"{round} has no counted votes yet.")
     return round
@@ -32,7 +34,8 @@ def error_rounds(round: Round) -> QuerySet[Round]:
 
 
 def _with_votes() -> QuerySet[Round]:
-    return Round.objects.filter(Exists(Task.objects.filter(round=OuterRef("pk"), counted__gt=0)))
+    answered = Round.objects.filter(Exists(Task.objects.filter(round=OuterRef("pk"), counted__gt=0)))
+    return answered.exclude(notes=Round.Notes.ONLY)
 
 
 def jobs_making_runs(round: Round, asked_for: str) -> list[Job]:

@@ -63,11 +63,11 @@ def shuffle_seats(seated: np.ndarray, dialogue: np.ndarray) -> np.ndarray:
 
 
 def annotator_models(
-    cases: Sequence[Case], ratings: Ratings, majority: np.ndarray, folds: np.ndarray, progress: Progress = no_progress
+    cases: Sequence[Case], ratings: Ratings, final: np.ndarray, folds: np.ndarray, progress: Progress = no_progress
 ) -> dict[str, Any]:
     """Each fold is tested once. The next fold trains the combiners, and the rest train the CRFs."""
     seated = seat_votes(ratings)
-    teachers = dict(zip(CONDITIONS, (majority[:, None], seated, shuffle_seats(seated, ratings.dialogue)), strict=True))
+    teachers = dict(zip(CONDITIONS, (final[:, None], seated, shuffle_seats(seated, ratings.dialogue)), strict=True))
     fold_count = int(folds.max()) + 1
     flagged = {(combiner, condition): np.zeros(len(cases), bool) for combiner in COMBINERS for condition in CONDITIONS}
     done, total = 0, fold_count * (1 + 2 * seated.shape[1])
@@ -84,14 +84,14 @@ def annotator_models(
                     opinions.append(Chain([cases[at] for at in rows], seat[rows]).marginals(sequences))
             known, unseen = np.split(np.hstack(opinions), [len(combined)])
             for combiner, learner in COMBINERS.items():
-                flagged[combiner, condition][tested] = classify(learner(), known, majority[combined], unseen) == B
+                flagged[combiner, condition][tested] = classify(learner(), known, final[combined], unseen) == B
     return {
         "seats": seated.shape[1],
         "seats_are_annotators": bool(ratings.annotators == seated.shape[1] and ANONYMOUS not in ratings.annotator),
         "folds": fold_count,
         "rows": [
             {"combiner": combiner}
-            | {it: b_detection(flagged[combiner, it], majority == B, ratings.dialogue) for it in CONDITIONS}
+            | {it: b_detection(flagged[combiner, it], final == B, ratings.dialogue) for it in CONDITIONS}
             for combiner in COMBINERS
         ],
     }

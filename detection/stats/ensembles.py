@@ -20,13 +20,13 @@ Chooser = Callable[[np.ndarray, np.ndarray], tuple[list[int], int]]
 
 def ensembles(
     runs: Sequence[Predictions],
-    majority: np.ndarray,
+    final: np.ndarray,
     dialogue: np.ndarray,
     folds: np.ndarray,
     progress: Progress = no_progress,
 ) -> list[dict[str, Any]]:
     """`on_all` is the figure on all turns, as the paper gives it. `cross_validated` chooses or trains without them."""
-    flags, true = np.column_stack([run.labels == B for run in runs]), majority == B
+    flags, true = np.column_stack([run.labels == B for run in runs]), final == B
     everyone = list(range(len(runs)))
 
     def chosen(method: str, choose: Chooser) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def ensembles(
         progress("Training the SVM, fold by fold", int(fold), int(folds.max()) + 1)
         tested = folds == fold
         svm = SVC(class_weight="balanced")
-        classified[tested] = classify(svm, confidences[~tested], majority[~tested], confidences[tested]) == B
+        classified[tested] = classify(svm, confidences[~tested], final[~tested], confidences[tested]) == B
     return [
         _row("random", [], None, _at_random(true), None),
         chosen("best_run", best_run),
@@ -142,6 +142,6 @@ def entropy_against_accuracy(votes: np.ndarray, right: np.ndarray) -> dict[str, 
     }
 
 
-def b_turns_by_runs_right(majority: np.ndarray, right: np.ndarray) -> list[int]:
+def b_turns_by_runs_right(final: np.ndarray, right: np.ndarray) -> list[int]:
     """How many B turns no run got, how many one run got, and so on."""
-    return np.bincount(right[majority == B].sum(axis=1), minlength=right.shape[1] + 1).tolist()
+    return np.bincount(right[final == B].sum(axis=1), minlength=right.shape[1] + 1).tolist()

@@ -71,7 +71,7 @@ def test_turns_beyond_the_kernels_limit_still_teach_the_default(round, monkeypat
     monkeypatch.setattr("detection.detectors.stacked.KERNEL_TURNS", 18)
     reference, detector = Reference(round), Stacked()
     detector.fit(reference.cases, reference.votes)
-    assert (detector.predict(reference.cases).argmax(axis=1) == reference.majority(0)).all()
+    assert (detector.predict(reference.cases).argmax(axis=1) == reference.truth(0).labels).all()
 
 
 def test_keywords_in_both_languages():

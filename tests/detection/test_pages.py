@@ -4,6 +4,8 @@ import sys
 import zipfile
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -11,6 +13,7 @@ from annotation.actions.exclusions import exclude
 from detection.models import Run
 from detection.run_format import unpack
 from tests.detection.study import dialogues, imported, run_files, study_zip, write_zip
+from tests.model_annotators.labelling import store_labels
 from tests.support.clients import api_client
 from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round, run_jobs, sign_in
@@ -58,12 +61,18 @@ def test_a_reader_sees_the_figures_and_changes_nothing(round, two_runs, reader):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_runs_no_query_per_run(round, two_runs, researcher, django_assert_max_num_queries, name):
-    archive = round.runs.first().read_archive()
+def test_a_page_runs_no_query_per_run_or_model(round, two_runs, researcher, name):
+    def queries():
+        settled(researcher, url(name, round))
+        with CaptureQueriesContext(connection) as captured:
+            assert researcher.get(url(name, round)).status_code == 200
+        return sum("auth_" not in query["sql"] for query in captured)
+
+    with_two, archive = queries(), round.runs.first().read_archive()
     Run.objects.bulk_create(Run(round=round, name=f"r{n}", is_uploaded=True, archive=archive) for n in range(8))
-    settled(researcher, url(name, round))
-    with django_assert_max_num_queries(15):
-        assert researcher.get(url(name, round)).status_code == 200
+    for number in range(3):
+        store_labels(round, f"model {number}", {})
+    assert queries() == with_two <= 14
 
 
 def test_the_figures_follow_the_votes(round, two_runs, researcher):

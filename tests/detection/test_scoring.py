@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 from scipy.spatial.distance import jensenshannon
 
-from detection.stats.measures import Predictions, jensen_shannon, measures, terms
+from detection.stats.measures import Predictions, Truth, jensen_shannon, measures, terms
 from detection.stats.names import MEASURES
 from tests.detection.study import always_b, dialogue, imported, label, run_files, write_zip
 from tests.support.commands import hatan, hatan_json
@@ -23,7 +23,7 @@ def test_both_reference_cases_match_the_organizers_scorer(site, real_data):
 
 def scored(votes, labels, threshold):
     run = Predictions(np.array(labels), np.eye(3)[labels])
-    return measures(terms(np.array(votes), run, threshold))
+    return measures(terms(Truth.of(np.array(votes), threshold), run))
 
 
 def test_the_threshold_decides_the_majority():
