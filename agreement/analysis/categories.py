@@ -55,6 +55,19 @@ def others_share(scheme: Scheme, ratings: Ratings) -> float:
     return float(ratio(has_other[ratings.answer].sum(), len(ratings.answer)))
 
 
+def holds_error(scheme: Scheme, members: np.ndarray) -> np.ndarray:
+    """By answer, whether it has a category that is not marked as no error."""
+    return members @ np.array([not category.no_error for category in scheme.categories])
+
+
+def has_error(scheme: Scheme, ratings: Ratings) -> np.ndarray:
+    """By item, whether at least half of its answers name an error. Where no category means none, every item has."""
+    if not any(category.no_error for category in scheme.categories):
+        return np.ones(ratings.items, dtype=bool)
+    errors = ratings.answer_counts @ holds_error(scheme, ratings.members)
+    return (errors > 0) & (2 * errors >= ratings.voters)
+
+
 def _categories(scheme: Scheme, parts: list[Category | Group], counted: Ratings, agreed: Ratings) -> list[Json]:
     counts, compared = counted.counts.sum(axis=0), agreed.counts[agreed.voters >= 2]
     rows = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agreement.stats.coefficients import COHEN, FIGURES, ORDINAL_ALPHA, RATE, Coefficients
-from agreement.stats.intervals import FEWEST_DIALOGUES, Effects, margins
+from agreement.stats.intervals import FEWEST_DIALOGUES, Effects, margins, margins_across_panels
 from agreement.stats.pairs import FEWEST_SHARED, Pairs, pair_kappas
 from agreement.stats.ratings import ANONYMOUS, Ratings
 from agreement.wording import Json
@@ -61,15 +61,27 @@ class Measure:
         return f"No two named annotators share {min(FEWEST_SHARED, self.round_items)} turns and have a defined κ."
 
 
-def with_intervals(figures: Json, dialogues: Effects) -> Json:
-    """Adds `intervals`. The reason for a missing one is under `undefined`, as "<figure>_interval"."""
+def with_intervals(figures: Json, dialogues: Effects, crowd: tuple[Effects, np.ndarray] | None) -> Json:
+    """Adds `intervals`. The reason for a missing one is under `undefined`, as "<figure>_interval".
+
+    `crowd` is what `annotator_effects` gives, where the annotators stand for others like them.
+    """
     enough = len(dialogues.units) >= FEWEST_DIALOGUES
+    found = np.full(len(FIGURES), np.nan)
+    if enough:
+        found = margins_across_panels(dialogues, *crowd) if crowd else margins(dialogues)
     intervals, undefined = {}, dict(figures["undefined"])
-    for key, margin in zip(FIGURES, margins(dialogues) if enough else np.full(len(FIGURES), np.nan), strict=True):
+    for key, margin in zip(FIGURES, found, strict=True):
         intervals[key] = interval_around(figures[key], margin, 0 if key == RATE else -1, 1)
         if intervals[key] is None:
             undefined[f"{key}_interval"] = undefined.get(key) or (NO_SPREAD if enough else FEW_DIALOGUES)
-    return figures | {"intervals": intervals, "undefined": undefined}
+    return figures | {"intervals": intervals, "annotators_vary": bool(crowd), "undefined": undefined}
+
+
+def whom_intervals_speak_for(annotators_vary: bool) -> str:
+    if annotators_vary:
+        return "The 95% intervals speak for other dialogues like these, judged by other annotators like these."
+    return "The 95% intervals speak for other dialogues like these, judged by these same annotators."
 
 
 def interval_around(value: float | None, margin: float, lowest: float, highest: float) -> list[float] | None:

@@ -7,11 +7,14 @@ import numpy as np
 from agreement.analysis.figures import Measure, defined
 from agreement.stats.coefficients import rate_between, ratio
 from agreement.stats.pairs import Pairs
-from agreement.stats.ratings import Ratings
+from agreement.stats.ratings import ANONYMOUS, Ratings
 from agreement.stats.spread import entropy, parting
 from agreement.wording import Json
 from taxonomy.answers import split_path
 from taxonomy.scheme import Scheme
+
+# Each costs a pass over the votes, and groups are compared two by two. Nobody could read more of them.
+MOST_SYSTEMS, MOST_GROUPS = 100, 20
 
 
 def by_position(agreed: Ratings, broke_down: np.ndarray, is_opening: np.ndarray, measure: Measure, whole: Json) -> Json:
@@ -26,23 +29,25 @@ def by_position(agreed: Ratings, broke_down: np.ndarray, is_opening: np.ndarray,
     }
 
 
-def by_system(counted: Ratings, agreed: Ratings, subsets: list[str], measure: Measure, whole: Json) -> list[Json]:
+def by_system(counted: Ratings, agreed: Ratings, subsets: list[str], measure: Measure, whole: Json) -> Json:
     """`subsets` is by dialogue."""
-    names, system = np.unique(np.array(subsets, dtype=str), return_inverse=True)
+    votes = np.bincount(counted.dialogue, counted.voters, len(subsets))
+    names, system, left_out = _largest(subsets, votes, MOST_SYSTEMS)
     rows = []
-    for index, name in enumerate(names.tolist()):
+    for index, name in enumerate(names):
         items = system[counted.dialogue] == index
         rows.append(
             {"name": name, "dialogues": int((system == index).sum()), "judgements": int(counted.voters[items].sum())}
             | {"counts": counted.counts[items].sum(axis=0).tolist()}
             | (whole if len(names) == 1 else measure(agreed.of_items(items)))
         )
-    return rows
+    return {"systems": rows, "systems_left_out": left_out}
 
 
 def by_group(agreed: Ratings, groups: list[str], pairs: Pairs, measure: Measure) -> Json:
     """`groups` is by annotator. Anonymous votes are in no group."""
-    names, group = np.unique(np.array(groups, dtype=str), return_inverse=True)
+    votes = np.bincount(agreed.annotator[agreed.annotator != ANONYMOUS], minlength=len(groups))
+    names, group, left_out = _largest(groups, votes, MOST_GROUPS)
     of_vote = np.append(group, -1)[agreed.annotator]
     members = [agreed.of_votes(of_vote == index) for index in range(len(names))]
     one, other = (
@@ -57,7 +62,7 @@ def by_group(agreed: Ratings, groups: list[str], pairs: Pairs, measure: Measure)
     within = [
         {"name": name, "annotators": int((group == index).sum())}
         | measure.describe(measure.coefficients(members[index]), pairs_of(index, index))
-        for index, name in enumerate(names.tolist())
+        for index, name in enumerate(names)
     ]
     between = []
     for first, second in combinations(range(len(names)), 2):
@@ -66,13 +71,22 @@ def by_group(agreed: Ratings, groups: list[str], pairs: Pairs, measure: Measure)
             rate_between(members[first].answer_counts, members[second].answer_counts),
         )
         between.append(
-            {"names": names[[first, second]].tolist(), "cohen_pairs": len(across.kappa)}
+            {"names": [names[first], names[second]], "cohen_pairs": len(across.kappa)}
             | defined(
                 agreement_rate=(rate, "The two groups labelled no turn in common."),
                 cohen_kappa=(across.mean, measure.no_pairs),
             )
         )
-    return {"within": within, "between": between}
+    return {"within": within, "between": between, "left_out": left_out}
+
+
+def _largest(names: list[str], votes: np.ndarray, most: int) -> tuple[list[str], np.ndarray, int]:
+    """The `most` names with most votes, in order. Also each entry's place among them or -1, and how many are left."""
+    distinct, name = np.unique(np.array(names, dtype=str), return_inverse=True)
+    kept = np.sort(np.argsort(-np.bincount(name, votes), kind="stable")[:most])
+    place = np.full(len(distinct), -1)
+    place[kept] = np.arange(len(kept))
+    return distinct[kept].tolist(), place[name], len(distinct) - len(kept)
 
 
 def by_question(scheme: Scheme, agreed: Ratings, path: np.ndarray, paths: list[str]) -> list[Json]:

@@ -9,12 +9,12 @@ import numpy as np
 from django.db.models import Count, OuterRef, Subquery
 
 from agreement.analysis import parts
-from agreement.analysis.categories import by_category, by_main_category, headline_key, others_share
+from agreement.analysis.categories import by_category, by_main_category, has_error, headline_key, others_share
 from agreement.analysis.figures import NO_VOTES, Measure, defined, number, with_intervals
 from agreement.arrays import Arrays
 from agreement.stats.annotators import answers_by_annotator, kappa_against_others, medians
 from agreement.stats.coefficients import ratio
-from agreement.stats.intervals import annotator_effects, dialogue_effects
+from agreement.stats.intervals import annotator_effects, dialogue_effects, is_crowd
 from agreement.stats.majority import B, is_breakdown_target
 from agreement.stats.pairs import pair_kappas_leaving_out
 from agreement.stats.ratings import ANONYMOUS
@@ -85,7 +85,8 @@ def analyse(round: Round, material: Material, progress: Progress) -> Analysis:
         cohen_coverage=(float(ratio(paired, counted.annotators)), "There are no named annotators."),
         others_share=(others_share(scheme, counted), NO_VOTES),
     )
-    figures = with_intervals(whole, dialogues)
+    crowd = (annotators, noise) if is_crowd(len(annotators.units), round.fixed_panel) else None
+    figures = with_intervals(whole, dialogues, crowd)
     headline = figures | shares
     headline |= {
         "undefined": figures["undefined"] | shares["undefined"],
@@ -104,13 +105,14 @@ def analyse(round: Round, material: Material, progress: Progress) -> Analysis:
 
     progress("Computing the parts", 2, 4)
     breakdown = round.version.is_breakdown
-    broke_down = is_breakdown_target(counted.counts) if breakdown else np.ones(counted.items, dtype=bool)
+    broke_down = is_breakdown_target(counted.counts) if breakdown else has_error(scheme, counted)
     details = by_category(scheme, list(scheme.categories), counted, agreed, whole) | {
         "main_categories": by_main_category(scheme, counted, agreed, measure),
         "positions": parts.by_position(agreed, broke_down, votes.is_opening, measure, whole),
-        "systems": parts.by_system(counted, agreed, material.subsets, measure, whole),
+        **parts.by_system(counted, agreed, material.subsets, measure, whole),
         "groups": parts.by_group(agreed, material.groups, pairs, measure),
         "questions": parts.by_question(scheme, agreed, votes.path[used], votes.paths) if any(votes.paths) else [],
+        "has_no_error_category": any(category.no_error for category in scheme.categories),
         "turns_by_entropy": parts.turns_by_entropy(counted),
         "turns_by_b_votes": np.bincount(counted.counts[counted.voters > 0, B]).tolist() if breakdown else None,
         "breakdown_targets": int(broke_down.sum()) if breakdown else None,

@@ -1,5 +1,6 @@
 """Draws figures as SVG. Text stays text, so the viewer's fonts render Japanese and an editor can change it."""
 
+import math
 import re
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
@@ -58,6 +59,12 @@ class Drawing:
         width, height = f"{self.width:.0f}", f"{self.height:.0f}"
         self.root.attrib |= {"viewBox": f"0 0 {width} {height}", "width": width, "height": height}
         return SafeString(tostring(self.root, encoding="unicode"))
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10 and so on, or of their tenths, that is at least this."""
+    power = 10 ** math.floor(math.log10(least)) if least else 1
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def text_width(text: str) -> float:

@@ -15,6 +15,7 @@ from agreement.stats.ratings import ANONYMOUS
 RESAMPLES = 1000
 FEWEST_DIALOGUES = 5
 FEWEST_ANNOTATORS = 3  # two have nobody else to be told apart by
+CROWD = 10
 _ALPHAS = [FIGURES.index(ALPHA), FIGURES.index(ORDINAL_ALPHA)]
 _SEED = 0
 _NOTHING = 1e-30
@@ -26,15 +27,45 @@ class Effects:
     """How far units (dialogues or annotators) pull figures. Squared and summed, they are each figure's variance."""
 
     units: np.ndarray  # their ids
-    pulls: np.ndarray  # units × FIGURES
+    pulls: np.ndarray  # units × figures
+
+    @classmethod
+    def summed(cls, units: np.ndarray, pulls: np.ndarray) -> "Effects":
+        """From rows in any order, of which several may be one unit's."""
+        distinct, unit = np.unique(units, return_inverse=True)
+        return cls(distinct, np.column_stack([np.bincount(unit, column, len(distinct)) for column in pulls.T]))
+
+    @property
+    def variance(self) -> np.ndarray:
+        return (self.pulls**2).sum(axis=0)
+
+    def times(self, factor: np.ndarray | float) -> "Effects":
+        return Effects(self.units, self.pulls * factor)
+
+    def plus(self, other: "Effects") -> "Effects":
+        return Effects.summed(np.concatenate([self.units, other.units]), np.vstack([self.pulls, other.pulls]))
 
     def minus(self, other: "Effects") -> "Effects":
-        """On the difference between two rounds. A unit that is in both pulls at both ends."""
-        units = np.union1d(self.units, other.units)
-        pulls = np.zeros((len(units), self.pulls.shape[1]))
-        pulls[np.searchsorted(units, self.units)] += self.pulls
-        pulls[np.searchsorted(units, other.units)] -= other.pulls
-        return Effects(units, pulls)
+        """On the difference between two figures. A unit that is in both pulls at both ends."""
+        return self.plus(other.times(-1))
+
+
+def is_crowd(named_annotators: int, fixed_panel: bool) -> bool:
+    """Whether intervals should speak for other annotators too."""
+    return named_annotators >= CROWD and not fixed_panel
+
+
+def effective_count(weights: np.ndarray) -> float:
+    """How many equal units these unequal ones are worth: 1 / Σ share²."""
+    return float(weights.sum() ** 2 / max((weights**2).sum(), _NOTHING))
+
+
+def crowd_count(shares: np.ndarray) -> float:
+    """The same for annotators with these shares of the votes, and a little lower where some are far busier.
+
+    A variance is a sum of squares, in which a busy annotator weighs even more than in a mean.
+    """
+    return float(np.sqrt((shares**2).sum() / (shares**4).sum())) if shares.any() else np.inf
 
 
 def dialogue_effects(coefficients: Coefficients, cohen_without: np.ndarray) -> Effects:
@@ -92,7 +123,7 @@ def margins_without(without: np.ndarray) -> np.ndarray:
 
 
 def margins_across_panels(dialogues: Effects, annotators: Effects, noise: np.ndarray) -> np.ndarray:
-    """The same for a difference between rounds whose panels differ, with annotators resampled as well.
+    """The same with annotators resampled as well: for a crowd, or a difference between rounds whose panels differ.
 
     `noise` is taken out of the annotators' variance, since it would otherwise be counted twice.
     """

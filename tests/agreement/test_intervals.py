@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
-from agreement.stats.coefficients import FIGURES, Coefficients
+from agreement.stats.coefficients import FIGURES, FLEISS, Coefficients
 from agreement.stats.intervals import margins, margins_across_panels
+from agreement.stats.ratings import Ratings
 from tests.agreement.simulation import Design, Measured, others
+from tests.findings.simulation import Design as Crowd
 
 pytestmark = pytest.mark.slow
 ROUNDS = 400  # which measures a coverage of 95% to within about 2 points
@@ -90,3 +92,21 @@ def test_a_large_round_gets_the_interval_of_a_plain_bootstrap_and_always_the_sam
     found = margins(Measured(ratings).dialogues)
     assert found[:-1] == pytest.approx((high - low) / 2, rel=0.08)
     assert (found == margins(Measured(ratings).dialogues)).all()
+
+
+@pytest.mark.parametrize("crowd", [Crowd(30, 10, 60), Crowd(100, 3, 12), Crowd(100, 10, 60, strictness=0.6)], ids=str)
+def test_a_crowds_kappa_is_covered_where_workers_differ_in_strictness(crowd):
+    random, rate = np.random.default_rng(5), 0.3
+    truth = crowd.kappa(rate)
+    held, by_dialogues_alone = [], []
+    for _ in range(ROUNDS):
+        answers = crowd.draw(random, [rate])[0]
+        workers, annotator = np.unique(answers.annotator, return_inverse=True)
+        members = np.eye(2, dtype=bool)
+        found = Measured(Ratings(answers.turn, annotator, answers.answer, answers.dialogue, members, len(workers)))
+        error = abs(found.figures[FIGURES.index(FLEISS)] - truth)
+        held.append(error <= margins_across_panels(found.dialogues, *found.annotators())[FIGURES.index(FLEISS)])
+        by_dialogues_alone.append(error <= margins(found.dialogues)[FIGURES.index(FLEISS)])
+    print(f"Coverage of κ: {np.mean(held):.3f}, and by dialogues alone {np.mean(by_dialogues_alone):.3f}")
+    assert 0.93 <= np.mean(held) <= 0.98
+    assert crowd.dialogues < 100 or np.mean(by_dialogues_alone) < 0.91
