@@ -8,13 +8,9 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from core import latex
+
 UNDEFINED = "undefined"
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"κ": r"$\kappa$", "α": r"$\alpha$", "×": r"$\times$", "−": "$-$", "→": r"$\rightarrow$"}
-)
 # Text that already starts with apostrophes gets one more, so that the escape can be undone exactly.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
@@ -26,6 +22,7 @@ def whole_number(value: float) -> str:
 class Column(NamedTuple):
     name: str
     show: Callable[[Any], str] = str
+    is_tied: bool = False  # on paper it stays beside the column before it, as an interval beside its figure
 
     @property
     def is_number(self) -> bool:
@@ -58,6 +55,7 @@ class Table:
     columns: list[Column]
     rows: list[list[Any]]  # of texts, numbers, `Undefined` and `Noted`
     note: str = ""
+    keys: int = 1  # how many columns say what a row is: each part of a table that is too wide for paper has them
 
     def cells(self) -> list[list[Cell]]:
         return [[_cell(*it) for it in zip(self.columns, row, strict=True)] for row in self.rows]
@@ -91,23 +89,16 @@ class Table:
         return text.getvalue()
 
     def as_latex(self, caveat: str = "") -> str:
-        head, *body = [" & ".join(map(_latex, line)) + r" \\" for line in self._lines()]
-        caption = " ".join(filter(None, [f"{self.title}.", *self._footnotes(), caveat]))
-        alignment = "".join("r" if column.is_number else "l" for column in self.columns)
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs}. For Japanese text, use LuaLaTeX with \usepackage{luatexja}.",
-                *[r"\begin{table}", r"\centering", rf"\caption{{{_latex(caption)}}}"],
-                *[rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
-                *[r"\end{tabular}", r"\end{table}", ""],
-            ]
-        )
+        rows = self.cells()
+        columns = [
+            latex.Column(one_line(it.name), [one_line(row[at].text) for row in rows], it.is_number, it.is_tied)
+            for at, it in enumerate(self.columns)
+        ]
+        notes = [one_line(note) for note in [*self._footnotes(), caveat]]
+        return latex.table(one_line(self.title), notes, columns, self.keys)
 
     def _values(self) -> list[list[Any]]:
         return [[it.value if isinstance(it, Noted) else it for it in row] for row in self.rows]
-
-    def _lines(self) -> list[list[str]]:
-        return [[column.name for column in self.columns], *([cell.text for cell in row] for row in self.cells())]
 
     def _footnotes(self) -> list[str]:
         return [*([self.note] if self.note else []), *(f"Undefined: {reason}" for reason in self.reasons())]
@@ -139,10 +130,6 @@ def display_width(text: str) -> int:
 
 def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
-
-
-def _latex(text: str) -> str:
-    return one_line(text).translate(_LATEX)
 
 
 def escape_cell(text: str) -> str:

@@ -23,12 +23,16 @@ def interval(row: Json, key: str) -> list[Any]:
     return row["intervals"][key] or [Undefined(row["undefined"][f"{key}_interval"])] * 2
 
 
+def interval_columns(show: Callable[[Any], str]) -> list[Column]:
+    return [Column(name, show, is_tied=True) for name in ("95% from", "95% to")]
+
+
 def count(name: str) -> Column:
     return Column(name, whole_number)
 
 
 def agreement(report: Json) -> Table:
-    columns = [Column("Figure"), Column("Value", decimal), Column("95% from", decimal), Column("95% to", decimal)]
+    columns = [Column("Figure"), Column("Value", decimal), *interval_columns(decimal)]
     rows = [[name, value(report, key), *interval(report, key)] for key, name in figures_of(report).items()]
     return Table("Agreement", columns, rows)
 
@@ -52,7 +56,7 @@ def merges(level: Json, report: Json, title: str = "What if two categories were 
     columns = [Column("Merge"), Column("With"), count("Confused pairs")]
     columns += [Column(figures_of(report)[key], decimal), Column("Gain", signed)]
     rows = [[*map(captions.get, row["codes"]), row["confused_pairs"], row[key], row["gain"]] for row in level["merges"]]
-    return Table(title, columns, rows, MERGE_ESTIMATE)
+    return Table(title, columns, rows, MERGE_ESTIMATE, keys=2)
 
 
 def _figures(report: Json, title: str, part: str, parts: list[tuple[str, Json]], note: str = "") -> Table:
@@ -120,6 +124,9 @@ def majority(report: Json) -> Table:
     if report["threshold"] is not None:
         columns[1:] = [count(f"Turns at t = {report['threshold']:g}"), count("Without a threshold")]
         tallies.append(report["majority_without_threshold"])
+    if report["review"]["settled"]:
+        columns.append(count("By final label"))
+        tallies.append(report["final"])
     rows = [[caption(row), *(tally[row["code"]] for tally in tallies)] for row in report["categories"]]
     return Table("Majority labels", columns, rows)
 
@@ -162,11 +169,14 @@ def turns(report: Json) -> Table:
             row["majority"] or "",
             row["decided_by"],
             *((row["review"] or {}).get(key, "") for key in ("verdict", "label")),
+            row["final"] or "",
+            row["final_source"] or "",
         ]
         for row in report["turns"]
     ]
     note = "" if report["threshold"] is None else f"At the threshold {report['threshold']:g}."
-    return Table("Votes by turn", [*columns, Column("Review"), Column("Settled label")], rows, note)
+    columns += map(Column, ("Review", "Settled label", "Final label", "Final label from"))
+    return Table("Votes by turn", columns, rows, note, keys=2)
 
 
 def tables_of(report: Json) -> dict[str, Callable[[], Table]]:
@@ -213,7 +223,7 @@ def pair_figures(pair: Json) -> Table:
 def difference(comparison: Json) -> Table:
     before, after = comparison["before"], comparison["after"]
     columns = [Column("Figure"), Column(before["round"], decimal), Column(after["round"], decimal)]
-    columns += [Column("Difference", signed), Column("95% from", signed), Column("95% to", signed)]
+    columns += [Column("Difference", signed), *interval_columns(signed)]
     change = comparison["difference"]
     rows = [
         [
@@ -235,7 +245,7 @@ def history(histories: list[Json]) -> Table:
     keys = ["agreement_rate", "cohen_kappa", "fleiss_kappa"]
     keys += ["krippendorff_alpha"] if any(round["multiple"] for round in rounds) else []
     columns = [Column("Round"), Column("Version"), count("Annotators"), Column("Others", percent)]
-    columns += [Column(name, decimal) for key in keys for name in (NAMES[key], "95% from", "95% to")]
+    columns += [it for key in keys for it in (Column(NAMES[key], decimal), *interval_columns(decimal))]
     rows = [
         [
             round["round"] + " (simulated)" * round["simulated"],

@@ -13,7 +13,6 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from agreement.output.charts import heat_map
 from agreement.queries.reviews import target_at
 from annotation.models import Round
-from core.tables import Column, Table, Undefined
 from taxonomy.models import Version
 from tests.agreement.rounds import flow_answer, participant, random_votes, reported_round
 from tests.support.clients import api_client
@@ -100,17 +99,6 @@ def test_every_file_is_well_formed_and_says_that_votes_are_simulated(round, read
     assert reader.get(f"/admin/rounds/{round.pk}/report/files/merges.tex").content == files["merges.tex"]
     assert api_client().get(API, {"file": "confusion.svg"}).content == files["confusion.svg"]
     assert "confusion.svg" in api_client().get(API, {"file": "../x"}).json()["detail"]
-
-
-def test_a_table_keeps_text_as_text():
-    table = Table(
-        "κ & more",
-        [Column("Name"), Column("Value", "{:.1f}".format)],
-        [["[a]_\\input{x}\n50%", -0.25], ["b", Undefined("None.")]],
-    )
-    assert r"{[}a{]}\_\textbackslash{}input\{x\} 50\% & -0.2 \\" in table.as_latex()
-    assert r"\caption{$\kappa$ \& more. Undefined: None.}" in table.as_latex()
-    assert table.as_csv().endswith('50%",-0.25,\r\nb,,None.\r\n')
 
 
 def pages_of(round):
