@@ -1,7 +1,7 @@
 """One round against another, and a taxonomy's rounds in a row."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from datetime import datetime
 
 import numpy as np
 from django.core.cache import cache
@@ -11,12 +11,13 @@ from agreement.analysis.figures import FEW_DIALOGUES, NO_SPREAD, interval_around
 from agreement.report import Reading
 from agreement.stats.coefficients import ALPHA, FIGURES, FLEISS
 from agreement.stats.intervals import FEWEST_ANNOTATORS, FEWEST_DIALOGUES, Effects, margins, margins_across_panels
-from agreement.wording import NAMES, Json, percent, signed
+from agreement.wording import NAMES, Json, decimal, percent, signed
 from annotation.models import Judgement, Round
 from core.errors import NotFound, Refusal
 from taxonomy.changes import changes_between
 from taxonomy.models import Taxonomy
 
+_ACROSS_CORPORA = "The rounds are on different corpora, which may explain a difference by itself."
 _NOTABLE_OTHERS = 0.05
 _OF_A_STEP = ("headline", "verdict", "difference", "larger_than_chance", "method", "changes", "taxonomy_changes")
 
@@ -27,20 +28,24 @@ def compare(before: Reading, after: Reading) -> Json:
         raise Refusal("Choose two different rounds.")
     old, new = before.brief(), after.brief()
     stamps = (f"{it.round.pk}@{it.report.computed_at.timestamp()}" for it in (before, after))
-    resampled: Json = cache.get_or_set(f"difference:{':'.join(stamps)}", lambda: _resample(before, after), None) or {}
+    resampled: Json = cache.get_or_set(f"resampled:{':'.join(stamps)}", lambda: _resample(before, after), None) or {}
     difference = _difference(old, new, resampled)
     larger = {
         key: interval and not interval[0] <= 0 <= interval[1] for key, interval in difference["intervals"].items()
     }
     key = ALPHA if old["multiple"] or new["multiple"] else FLEISS
     versions = before.version, after.version
+    verdict = _verdict(f"From {before.round} to {after.round}", key, difference, larger[key])
+    # The same dialogues may have been imported twice.
+    across = before.round.corpus_id != after.round.corpus_id and not resampled["same_dialogues"]
     return {
         "before": old,
         "after": new,
         "headline": key,
         "difference": difference,
         "larger_than_chance": larger,
-        "verdict": _verdict(key, difference, larger[key]),
+        "verdict": verdict + f" {_ACROSS_CORPORA}" * across,
+        "across_corpora": across,
         **{name: resampled[name] for name in ("shared_dialogues", "shared_annotators", "annotators_resampled")},
         "method": _method(resampled),
         "changes": list(_changes(before.round, after.round, old, new, resampled)),
@@ -66,6 +71,7 @@ def _resample(before: Reading, after: Reading) -> Json:
         "margins": found.tolist(),
         "enough": enough,
         "shared_dialogues": len(old.dialogue_keys) + len(new.dialogue_keys) - len(dialogues.units),
+        "same_dialogues": len(dialogues.units) == max(len(old.dialogue_keys), len(new.dialogue_keys)),
         "shared_annotators": sum(sizes) - len(workers.units),
         "panels": sizes,
         "same_panel": same_panel,
@@ -87,10 +93,11 @@ def _difference(old: Json, new: Json, resampled: Json) -> Json:
     return difference
 
 
-def _verdict(key: str, difference: Json, larger: bool | None) -> str:
-    if difference[key] is None:
-        return f"{NAMES[key]} can't be compared. {difference['undefined'][key]}"
-    moved = f"{NAMES[key]} changed by {signed(difference[key])}"
+def _verdict(rounds: str, key: str, difference: Json, larger: bool | None) -> str:
+    if (change := difference[key]) is None:
+        return f"{rounds}, {NAMES[key]} can't be compared. {difference['undefined'][key]}"
+    way = "changed" if round(change, 3) == 0 else "rose" if change > 0 else "fell"
+    moved = f"{rounds}, {NAMES[key]} {way} by {decimal(abs(change))}"
     if larger is None:
         return f"{moved}, but that can't be told from chance. {difference['undefined'][f'{key}_interval']}"
     low, high = difference["intervals"][key]
@@ -116,6 +123,8 @@ def _changes(first: Round, second: Round, old: Json, new: Json, resampled: Json)
     def from_to(before: object, after: object) -> str:
         return f"{before} in both" if before == after else f"{before} → {after}"
 
+    if date_of(first) > date_of(second):
+        yield change("Order", f"{first} is the later round", True)
     yield change("Version", from_to(old["taxonomy"], new["taxonomy"]), False)
     yield change(
         "Categories",
@@ -133,7 +142,8 @@ def _changes(first: Round, second: Round, old: Json, new: Json, resampled: Json)
     yield change("Workers", panels, not resampled["same_panel"])
     batches = from_to(*(f"{it.corpus}, batch {it.batch}" if it.batch else str(it.corpus) for it in (first, second)))
     # Workers who meet a dialogue again may remember it.
-    yield change("Dialogues", f"{batches} ({f'{shared:,}' if shared else 'none'} shared)", bool(shared and workers))
+    caution = bool(shared and workers) or first.corpus_id != second.corpus_id
+    yield change("Dialogues", f"{batches} ({f'{shared:,}' if shared else 'none'} shared)", caution)
     if first.uses_flow != second.uses_flow:
         yield change("Decision flow", "Now used" if second.uses_flow else "No longer used", True)
     if old["excluded"] or new["excluded"]:
@@ -142,6 +152,21 @@ def _changes(first: Round, second: Round, old: Json, new: Json, resampled: Json)
 
 def _is_revision(first: Round, second: Round) -> bool:
     return first.version != second.version and first.version.taxonomy_id == second.version.taxonomy_id
+
+
+def date_of(round: Round) -> tuple[datetime, int]:
+    """Rounds are in the order in which they opened, whenever they were planned."""
+    return round.opened_at or round.created_at, round.pk
+
+
+def usual_other(round: Round, others: list[Round]) -> Round | None:
+    """The round before it, or else the one after, on its corpus and under its taxonomy."""
+    near = sorted((it for it in others if it.corpus_id == round.corpus_id), key=date_of)
+    if previous := next((it for it in near if it.pk == round.previous_id), None):
+        return previous
+    alike = [it for it in near if it.version.taxonomy_id == round.version.taxonomy_id]
+    earlier = [it for it in alike if date_of(it) < date_of(round)]
+    return earlier[-1] if earlier else next(iter(alike), None)
 
 
 def taxonomies_named(names: list[str]) -> list[Taxonomy]:
@@ -156,7 +181,7 @@ def rounds_of(taxonomies: list[Taxonomy]) -> list[Round]:
     """Those with answers, oldest first."""
     answered = Exists(Judgement.objects.filter(round=OuterRef("pk")))
     rounds = Round.objects.filter(answered, version__taxonomy__in=taxonomies)
-    return list(rounds.select_related("version__taxonomy", "corpus", "batch").order_by("pk"))
+    return sorted(rounds.select_related("version__taxonomy", "corpus", "batch"), key=date_of)
 
 
 def histories(taxonomies: list[Taxonomy], readings: list[Reading]) -> list[Json]:
@@ -165,8 +190,18 @@ def histories(taxonomies: list[Taxonomy], readings: list[Reading]) -> list[Json]
     for taxonomy in taxonomies:
         own = [it for it in readings if it.version.taxonomy_id == taxonomy.pk and it.report.headline["judgements"]]
         rounds = [it.brief() | {"version_note": it.version.note, "since_last": None} for it in own]
-        for round, step in zip(rounds[1:], pairwise(own), strict=True):
-            comparison = compare(*step)
-            round["since_last"] = {key: comparison[key] for key in _OF_A_STEP} | {"before": step[0].round.name}
+        for place in range(1, len(own)):
+            rounds[place]["since_last"] = _step(own[:place], own[place])
         found.append({"taxonomy": taxonomy.name, "rounds": rounds})
     return found
+
+
+def _step(earlier: list[Reading], reading: Reading) -> Json:
+    """From the last round on its corpus. From one on another corpus, it says what changed but gives no verdict."""
+    before = next((it for it in reversed(earlier) if it.round.corpus_id == reading.round.corpus_id), earlier[-1])
+    comparison = compare(before, reading)
+    step = {key: comparison[key] for key in _OF_A_STEP} | {"before": before.round.name}
+    if comparison["across_corpora"]:
+        step["verdict"] = f"{before.round} and {reading.round} are on different corpora, so there is no verdict."
+        step["larger_than_chance"] = dict.fromkeys(step["larger_than_chance"])
+    return step

@@ -162,6 +162,7 @@ class RoundComparison(serializers.Serializer):
     difference = serializers.DictField(help_text="Each figure after minus before, with `intervals` and `undefined`.")
     larger_than_chance = serializers.DictField(child=serializers.BooleanField(allow_null=True))
     verdict = serializers.CharField()
+    across_corpora = serializers.BooleanField(help_text="The rounds are on different corpora.")
     method = serializers.CharField()
     shared_dialogues = serializers.IntegerField()
     shared_annotators = serializers.IntegerField()

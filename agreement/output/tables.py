@@ -237,7 +237,12 @@ def difference(comparison: Json) -> Table:
         for key in NAMES
         if key != "krippendorff_alpha_ordinal" or (before["ordered"] and after["ordered"])
     ]
-    return Table("The difference", [*columns, Column("Larger than chance")], rows, comparison["method"])
+    return Table(
+        f"From {before['round']} to {after['round']}",
+        [*columns, Column("Larger than chance")],
+        rows,
+        comparison["method"],
+    )
 
 
 def history(histories: list[Json]) -> Table:

@@ -51,7 +51,7 @@ def comparison_text(comparison: Json) -> str:
 
 def history_text(histories: list[Json]) -> str:
     steps = [
-        _step(f"{round['round']}: {round['since_last']['verdict']}", round["since_last"])
+        _step(round["since_last"]["verdict"], round["since_last"])
         for history in histories
         for round in history["rounds"][1:]
     ]

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from access.pages import admin_page, render_page
 from agreement.actions.reports import current_reports
+from agreement.advice import caveat
 from agreement.output import tables
 from agreement.output.charts import history_chart
 from agreement.output.files import comparison_files, history_files
@@ -21,23 +22,20 @@ if TYPE_CHECKING:
 
 @report_page("compare", "compare")
 def compare(request: HttpRequest, reading: "Reading") -> Json | HttpResponse:
-    from agreement.comparisons import compare
+    from agreement.comparisons import compare, date_of, usual_other
 
-    round = reading.round
-    others = Round.objects.exclude(pk=round.pk).exclude(state=Round.State.DRAFT).select_related("version__taxonomy")
-    choices = others.defer("version__content")
-    if name := request.GET.get("before"):
-        before: Round | None = Round.objects.named(name)
-    else:
-        earlier = others.filter(version__taxonomy=round.version.taxonomy_id, pk__lt=round.pk)
-        before = others.filter(pk=round.previous_id or 0).first() or earlier.first()
-    if before is None:
+    round, name = reading.round, request.GET.get("before")
+    others = Round.objects.exclude(pk=round.pk).exclude(state=Round.State.DRAFT)
+    choices = list(others.select_related("version__taxonomy", "corpus").defer("version__content"))
+    chosen = Round.objects.named(name) if name else usual_other(round, choices)
+    if chosen is None:
         return {"choices": choices}
-    current = current_reports([before], brief=True)
-    shown = {"choices": choices, "before": before, "other": current}
+    current = current_reports([chosen], brief=True)
+    shown: Json = {"choices": choices, "chosen": chosen, "other": current}
     if not current.is_complete:
         return shown
-    comparison = compare(current.readings[0], reading)
+    comparison = compare(*sorted([current.readings[0], reading], key=lambda it: date_of(it.round)))
+    shown["other_caveat"] = caveat(current.readings[0].brief())
     if file := request.GET.get("file"):
         return comparison_files(comparison).download(file)
     return shown | {"comparison": comparison, "table": tables.difference(comparison)}

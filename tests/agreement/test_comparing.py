@@ -1,12 +1,16 @@
 """Two rounds, and a taxonomy's history."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.management import CommandError
 
+from annotation.models import Round
+from corpus.models import Dialogue
 from tests.agreement.rounds import random_votes, reported_round, voted_round
 from tests.support.clients import api_client
 from tests.support.commands import hatan, hatan_json
-from tests.support.study import run_jobs
+from tests.support.study import make_corpus, run_jobs
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -73,9 +77,41 @@ def test_what_cannot_be_compared_says_why():
         hatan("compare", "first", "first")
 
 
+def test_the_page_of_either_round_goes_from_the_earlier_to_the_later(reader):
+    first = bu_round("first", skill=0.4)
+    second = bu_round("second", corpus=first.corpus, skill=0.9, seed=1)
+
+    def verdicts():
+        pages = (reader.get(f"/admin/rounds/{it.pk}/report/compare/") for it in (first, second))
+        return {page.context["comparison"]["verdict"].partition(" by ")[0] for page in pages}
+
+    assert verdicts() == {"From first to second, Fleiss' κ rose"}
+    backwards = hatan_json("compare", "second", "first")
+    assert backwards["verdict"].startswith("From second to first, Fleiss' κ fell by 0.")
+    assert changes(backwards)["Order"] == ("second is the later round", True)
+
+    Round.objects.filter(pk=first.pk).update(opened_at=second.opened_at + timedelta(days=1))
+    assert verdicts() == {"From second to first, Fleiss' κ fell"}
+    assert [it["round"] for it in hatan_json("history", "bu")["histories"][0]["rounds"]] == ["second", "first"]
+
+
+def test_rounds_on_different_corpora_are_compared_only_on_request_and_with_a_caution(reader):
+    first, elsewhere = bu_round("first", skill=0.4), make_corpus("elsewhere", 60)
+    Dialogue.objects.filter(corpus=elsewhere, source_id="d000").update(source_id="other")
+    second = bu_round("second", corpus=elsewhere, skill=0.9)
+    bu_round("third", corpus=first.corpus)
+    page = f"/admin/rounds/{second.pk}/report/compare/"
+    assert "comparison" not in reader.get(page).context
+    assert "on different corpora, which may explain" in reader.get(page, {"before": "first"}).text
+    assert hatan_json("compare", "first", "second")["across_corpora"]
+    _, across, within = (it["since_last"] for it in hatan_json("history", "bu")["histories"][0]["rounds"])
+    assert "no verdict" in across["verdict"] and across["larger_than_chance"]["fleiss_kappa"] is None
+    assert within["verdict"].startswith("From first to third")
+
+
 def test_history_in_every_interface(reader, tmp_path):
     first = bu_round("first", "bu@1", skill=0.4)
-    second = bu_round("second", "bu@2", skill=0.9, seed=1)
+    second = bu_round("second", "bu@2", corpus=first.corpus, skill=0.9, seed=1)
     voted_round(random_votes("U1 R1"), "other", taxonomy="td")
     api, url = api_client("reader"), "/api/v1/taxonomies/bu/history/"
     assert api.get(url, {"beside": "td"}).status_code == 202
