@@ -43,6 +43,11 @@ def amount(count: float, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def whom_intervals_speak_for(annotators_vary: bool) -> str:
+    annotators = "other annotators like these" if annotators_vary else "these same annotators"
+    return f"The 95% intervals speak for other dialogues like these, judged by {annotators}."
+
+
 def caption(part: Json) -> str:
     """Of a category or a main category."""
     return f"{part['code']} {part['name']}"

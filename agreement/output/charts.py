@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from agreement.output.svg import BLUE, GREEN, ORANGE, PINK, Drawing, shortened, text_width
+from agreement.output.svg import BLUE, GREEN, ORANGE, PINK, Drawing, round_step, shortened, text_width
 from agreement.wording import NAMES, Json, caption, decimal, percent, span
 from core.tables import whole_number
 
@@ -63,7 +63,7 @@ def histogram(title: str, axis: str, bars: list[tuple[str, int]]) -> Drawing:
     left, top, wide, high = 44, 22, 470, 150
     drawing = Drawing(title, left + wide + 6, top + high + 46)
     most = max((count for _, count in bars), default=0)
-    tick = max(1, _round_step(most / 4))
+    tick = max(1, round_step(most / 4))
     scale = high / (math.ceil(most / tick) * tick or 1)
     drawing.text(left - 6, 7, "Turns", "end", fill_opacity=0.7)
     for count in range(0, most + int(tick), int(tick)):
@@ -78,11 +78,6 @@ def histogram(title: str, axis: str, bars: list[tuple[str, int]]) -> Drawing:
             drawing.text(left + (index + 0.5) * step, top + high + 12, label, "middle", font_size=11)
     drawing.text(left + wide / 2, top + high + 34, axis, "middle", fill_opacity=0.7)
     return drawing
-
-
-def _round_step(least: float) -> float:
-    power = 10 ** math.floor(math.log10(least)) if least else 1
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def history_chart(histories: list[Json]) -> Drawing:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
@@ -31,6 +31,7 @@ class Files:
     tables: dict[str, Callable[[], Table]]
     figures: dict[str, Callable[[], Drawing]]
     caveat: str
+    media_types: ClassVar = MEDIA_TYPES
 
     @property
     def names(self) -> list[str]:
@@ -54,7 +55,7 @@ class Files:
 
     def download(self, file: str) -> HttpResponse:
         content = self.read(file)
-        response = HttpResponse(content, content_type=f"{MEDIA_TYPES[file.rpartition('.')[2]]}; charset=utf-8")
+        response = HttpResponse(content, content_type=f"{self.media_types[file.rpartition('.')[2]]}; charset=utf-8")
         response["Content-Disposition"] = content_disposition_header(True, f"{self.subject}-{file}") or ""
         return response
 

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from agreement.advice import MERGE_ESTIMATE
-from agreement.wording import NAMES, Json, caption, decimal, figures_of, percent, signed
+from agreement.wording import (
+    NAMES,
+    Json,
+    amount,
+    caption,
+    decimal,
+    figures_of,
+    percent,
+    signed,
+    whom_intervals_speak_for,
+)
 from core.tables import Column, Table, Undefined, whole_number
 
 _POSITIONS = {
@@ -34,7 +44,7 @@ def count(name: str) -> Column:
 def agreement(report: Json) -> Table:
     columns = [Column("Figure"), Column("Value", decimal), *interval_columns(decimal)]
     rows = [[name, value(report, key), *interval(report, key)] for key, name in figures_of(report).items()]
-    return Table("Agreement", columns, rows)
+    return Table("Agreement", columns, rows, whom_intervals_speak_for(report["annotators_vary"]))
 
 
 def confusion(level: Json, title: str = "Confusion matrix") -> Table:
@@ -75,6 +85,8 @@ def levels(report: Json) -> Table:
 
 def positions(report: Json) -> Table:
     note = "A dialogue's first breakdown is its earliest turn in this round."
+    if report["has_no_error_category"]:
+        note = "A breakdown is a turn where at least half of the answers name an error."
     if report["breakdown_targets"] is not None:
         note = (
             "A breakdown is a turn where PB and B have at least half of the votes. Choosing turns by their votes "
@@ -85,7 +97,8 @@ def positions(report: Json) -> Table:
 
 
 def systems(report: Json) -> Table:
-    return _figures(report, "Agreement by system", "System", [(_system(row), row) for row in report["systems"]])
+    parts = [(_system(row), row) for row in report["systems"]]
+    return _figures(report, "Agreement by system", "System", parts, _left_out(report["systems_left_out"], "system"))
 
 
 def system_counts(report: Json) -> Table:
@@ -99,7 +112,7 @@ def system_counts(report: Json) -> Table:
 
 def groups(report: Json) -> Table:
     parts = [(group_name(row["name"]), row) for row in report["groups"]["within"]]
-    return _figures(report, "Agreement within groups", "Group", parts)
+    return _figures(report, "Agreement within groups", "Group", parts, _left_out(report["groups"]["left_out"], "group"))
 
 
 def between_groups(report: Json) -> Table:
@@ -109,7 +122,8 @@ def between_groups(report: Json) -> Table:
         [*map(group_name, row["names"]), *(value(row, key) for key in keys), row["cohen_pairs"]]
         for row in report["groups"]["between"]
     ]
-    return Table("Agreement between groups", columns, rows, "Over the pairs with one annotator from each group.")
+    note = f"Over the pairs with one annotator from each group. {_left_out(report['groups']['left_out'], 'group')}"
+    return Table("Agreement between groups", columns, rows, note.strip())
 
 
 def questions(report: Json) -> Table:
@@ -266,6 +280,10 @@ def history(histories: list[Json]) -> Table:
 
 def group_name(name: str) -> str:
     return name or "(no group)"
+
+
+def _left_out(count: int, noun: str) -> str:
+    return f"Left out: the {amount(count, noun)} with fewest judgements." if count else ""
 
 
 def _system(row: Json) -> str:

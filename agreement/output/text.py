@@ -1,7 +1,7 @@
 """Reports as the commands print them."""
 
 from agreement.output import tables
-from agreement.wording import Json, amount, percent
+from agreement.wording import Json, amount, percent, whom_intervals_speak_for
 from core.tables import one_line
 
 _IN_THE_SUMMARY = ("agreement", "levels", "confusion", "categories", "majority", "excluded")
@@ -17,6 +17,8 @@ def extent(report: Json) -> str:
     if report["cohen_pairs"]:
         pairs, share = amount(report["cohen_pairs"], "pair"), percent(report["cohen_coverage"])
         text += f" Cohen's κ is the mean of {pairs}, covering {share} of the annotators."
+    if any(report["intervals"].values()):
+        text += f" {whom_intervals_speak_for(report['annotators_vary'])}"
     return text
 
 

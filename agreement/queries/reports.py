@@ -16,7 +16,7 @@ from annotation.models import Round, Task
 from core.errors import NotFound, Refusal
 from crowd.models import Participant
 
-FORMAT = 1  # raise it when a stored report's content changes
+FORMAT = 2  # raise it when a stored report's content changes
 
 
 @dataclass(frozen=True)
