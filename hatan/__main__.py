@@ -10,8 +10,8 @@ SECTIONS = {
     "Start": ["demo", "serve", "user", "token"],
     "Dialogues": ["import", "corpus", "batch", "system", "collection"],
     "Labelling": ["taxonomy", "round", "crowd", "exercise"],
-    "Results": ["report", "compare", "history", "review", "export", "release"],
-    "Detectors": ["detect", "score", "runs"],
+    "Results": ["findings", "report", "compare", "history", "review", "notes", "export", "release"],
+    "Models and detectors": ["model", "detect", "score", "runs"],
     "Operating": ["worker", "beat", "health", "backup", "restore"],
 }
 
@@ -49,7 +49,7 @@ def overview() -> str:
     lines = ["Usage: hatan COMMAND …, or hatan COMMAND --help"]
     for section, names in SECTIONS.items():
         lines += ["", section]
-        for name in names:
+        for name in filter(get_commands().__contains__, names):
             first_sentence = load_command_class(get_commands()[name], name).help.partition(". ")[0]
             lines.append(f"  {name:<12}{first_sentence.rstrip('.')}")
     return "\n".join(lines)

@@ -231,7 +231,7 @@ UNFOLD = {
     "SITE_HEADER": "Hatan",
     "SITE_SYMBOL": "forum",
     "SITE_URL": None,
-    "STYLES": [f"{STATIC_URL}admin/hatan.css"],
+    "STYLES": [f"{STATIC_URL}admin/hatan.css", f"{STATIC_URL}corpus/turn.css"],
     "COLORS": {"primary": TEAL},
     "DASHBOARD_CALLBACK": "studio.views.dashboard.dashboard",
     "SIDEBAR": {"navigation": "studio.views.dashboard.sidebar"},

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.db import IntegrityError, models, transaction
 
@@ -15,6 +16,7 @@ from annotation.actions.rounds import (
     check_rules,
     create_round,
     delete_round,
+    first_places,
     first_wanted,
     open_round,
 )
@@ -23,11 +25,13 @@ from core.errors import Refusal
 from core.progress import Progress, no_progress
 from corpus.models import Batch, Corpus
 from corpus.queries import MOST_DIALOGUES_AT_ONCE, is_large, system_replies
+from corpus.sql import id_list
 from crowd.models import Posting
 from jobs.actions import enqueue
 from jobs.models import Job
-from studio.cautions import target_cautions
+from studio.cautions import review_used_dialogues, target_cautions
 from studio.queries import CHANGEABLE, is_under_way
+from studio.selections import Targets, checked_selection, draw, matching
 from taxonomy.models import Version
 
 MOST_VOTES_AT_ONCE = 150_000
@@ -76,15 +80,17 @@ def draft_round(
     batch: Batch | None = None,
     target_rule: str = "",
     uses_flow: bool = True,
+    selection: dict[str, Any] | None = None,
     **rules: Any,
 ) -> Round:
     """A checked, unsaved round on the system replies of `corpus`, or on the turns that broke down in `source`.
 
-    `batch` narrows either. `rules` are further fields of `Round`.
+    `batch` and `selection` narrow either. `rules` are further fields of `Round`.
     """
     check_round_name(name)
     if source:
         _check_source(source, target_rule)
+        rules["tool_calls"] = source.tool_calls
         corpus, batch, target_rule = source.corpus, batch or source.batch, target_rule or HALF
     elif corpus is None:
         raise Refusal("Choose a corpus, or a breakdown round to take the turns from.")
@@ -100,6 +106,7 @@ def draft_round(
         source=source,
         batch=batch,
         target_rule=target_rule,
+        selection=checked_selection(selection or {}),
         uses_flow=uses_flow and version.scheme.flow is not None and rules.get("notes") != Round.Notes.ONLY,
         **rules,
     )
@@ -114,20 +121,21 @@ def _check_source(source: Round, target_rule: str) -> None:
         raise Refusal(f"The target rule must be {' or '.join(RULES)}.")
 
 
-def targets_of(draft: Round) -> list[tuple[int, int]]:
-    """(dialogue id, turn id) of each turn that the round would ask about. There is at least one."""
-    dialogues = (draft.batch or draft.corpus).dialogues.all()
+def targets_of(draft: Round) -> Targets:
+    """Each turn that the round would ask about: at least one. It notes in `draft` what a sample was taken from."""
     place = f"batch {draft.batch} of {draft.corpus}" if draft.batch else str(draft.corpus)
+    dialogues = matching((draft.batch or draft.corpus).dialogues.all(), draft.chosen, place)
     if draft.source is None:
-        if targets := list(system_replies(dialogues)):
-            return targets
-        raise Refusal(f"There are no turns to label: in {place}, no system turn follows a user turn.")
-    targets = breakdown_targets(draft.source, draft.target_rule)
-    if draft.batch:
+        targets = list(system_replies(dialogues, tool_calls=draft.tool_calls))
+        cause = f"in {place}, no system turn follows a user turn"
+    else:
         members = set(dialogues.values_list("pk", flat=True))
-        targets = [target for target in targets if target[0] in members]
+        targets = [it for it in breakdown_targets(draft.source, draft.target_rule) if it[0] in members]
+        cause = f"by the votes in {draft.source}, none in {place} broke down"
     if not targets:
-        raise Refusal(f"There are no turns to label: by the votes in {draft.source}, none in {place} broke down.")
+        raise Refusal(f"There are no turns to label: {cause}.")
+    targets, drawn = draw(draft.corpus, targets, draft.chosen)
+    draft.selection = msgspec.to_builtins(drawn)
     return targets
 
 
@@ -140,7 +148,7 @@ def change_round(
     round = Round.objects.get(pk=round.pk)
     changes = try_changes(round, values)
     if moves_places(changes):
-        round.tasks.update(places=round.annotators, wanted=first_wanted(round))
+        _move_places(round, is_dealt_again=not is_under_way(round))
         round.closed_when_full = False
     try:
         round.save(update_fields=[*changes, "closed_when_full"])
@@ -148,6 +156,18 @@ def change_round(
         raise Refusal(f"There is already a round named {round.name!r}.") from clash
     set_terms(round, language=language, barred=barred)
     return round
+
+
+def _move_places(round: Round, *, is_dealt_again: bool) -> None:
+    """Once work has begun, an overlap keeps the dialogues that have a full panel."""
+    panels = round.tasks.all()
+    if round.overlap is not None and is_dealt_again:
+        ids = round.tasks.order_by("pk").values_list("pk", flat=True)
+        panels = panels.filter(pk__in=id_list([pk for at, pk in enumerate(ids) if first_places(round, at)[0] > 1]))
+        round.tasks.update(places=1, wanted=1)
+    elif round.overlap is not None:
+        panels = panels.filter(places__gt=1)
+    panels.update(places=round.annotators, wanted=first_wanted(round))
 
 
 def try_changes(round: Round, values: dict[str, Any]) -> dict[str, Any]:
@@ -163,6 +183,8 @@ def try_changes(round: Round, values: dict[str, Any]) -> dict[str, Any]:
         _check_while_under_way(round, changes)
     for field, value in changes.items():
         setattr(round, field, value)
+    if changes.get("notes") == Round.Notes.ONLY and round.uses_flow:
+        round.uses_flow = changes["uses_flow"] = False
     if changes.keys() - {"name"}:
         check_rules(round)
     return changes
@@ -170,7 +192,7 @@ def try_changes(round: Round, values: dict[str, Any]) -> dict[str, Any]:
 
 def moves_places(changes: dict[str, Any]) -> bool:
     """Whether every task has to be rewritten."""
-    return bool(changes.keys() & {"annotators", "stop_early"})
+    return bool(changes.keys() & {"annotators", "stop_early", "overlap"})
 
 
 def _check_while_under_way(round: Round, changes: dict[str, Any]) -> None:
@@ -238,8 +260,15 @@ def start_changing_round(
         return enqueue("change_round", f"Change the round {round}", {"round_id": round.pk} | changes)
 
 
+def remove_round(round: Round) -> None:
+    """Deletes it, and takes it out of the later rounds' cautions."""
+    delete_round(round)
+    for later in round.corpus.rounds.filter(pk__gt=round.pk):
+        review_used_dialogues(later)
+
+
 def start_deleting_round(round: Round) -> Job | None:
     if round.dialogue_count <= MOST_DIALOGUES_AT_ONCE:
-        delete_round(round)
+        remove_round(round)
         return None
     return enqueue("delete_round", f"Delete the round {round}", {"round_id": round.pk}, key=f"delete round {round.pk}")

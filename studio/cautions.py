@@ -26,7 +26,16 @@ def cautions_for(round: Round) -> list[Caution]:
 
 def target_cautions(draft: Round, targets: list[tuple[int, int]]) -> list[Caution]:
     """About the turns of a round that is about to be made. It reads them all, so the round keeps the result."""
-    return [*_used_dialogues(draft, targets), *_manual_examples(draft, targets), *_unfinished_source(draft)]
+    dialogue_ids = {dialogue_id for dialogue_id, _ in targets}
+    return [*_used_dialogues(draft, dialogue_ids), *_manual_examples(draft, targets), *_unfinished_source(draft)]
+
+
+def review_used_dialogues(round: Round) -> None:
+    """For when an earlier round has been deleted. Nobody worked in that one, so it used no dialogue."""
+    others = [caution for caution in round.cautions if caution["kind"] != "dialogues"]
+    if others != round.cautions:
+        round.cautions = [*_used_dialogues(round, set(round.tasks.values_list("dialogue", flat=True))), *others]
+        round.save(update_fields=["cautions"])
 
 
 def open_door_cautions(round: Round, barred: Iterable[Round]) -> list[Caution]:
@@ -45,12 +54,11 @@ def open_door_cautions(round: Round, barred: Iterable[Round]) -> list[Caution]:
     return [{"kind": "workers", "message": message}]
 
 
-def _used_dialogues(draft: Round, targets: list[tuple[int, int]]) -> list[Caution]:
+def _used_dialogues(draft: Round, mine: set[int]) -> list[Caution]:
     """Only rounds of the same kind count: an error-category round is meant to follow a breakdown round."""
-    others = draft.corpus.rounds.all()
+    others = draft.corpus.rounds.filter(pk__lt=draft.pk) if draft.pk else draft.corpus.rounds.all()
     breakdown = {"version__taxonomy__name": BREAKDOWN}
     alike = (others.filter(**breakdown) if draft.version.is_breakdown else others.exclude(**breakdown)).in_bulk()
-    mine = {dialogue_id for dialogue_id, _ in targets}
     tasks = Task.objects.filter(round__in=list(alike)).values_list("round", "dialogue")
     shared = [(round_id, dialogue_id) for round_id, dialogue_id in tasks.iterator(20_000) if dialogue_id in mine]
     if not shared:

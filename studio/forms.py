@@ -13,9 +13,25 @@ from annotation.models import Round
 from core.fields import NAME_LENGTH
 from corpus.models import Batch, Corpus
 from studio.queries import CHANGEABLE, barred_rounds, first_name, is_under_way
+from studio.selections import HELP, judge_names
 from taxonomy.models import BREAKDOWN, Version
 
 USUAL_ANNOTATORS = 5
+# For each aim: its caption, and the values that the form takes on when it is chosen.
+AIMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "measure": (
+        "Measure systems: many dialogues with one worker each, and a full panel on a fifth of them",
+        {"annotators": 3, "overlap": 0.2, "fixed_panel": False, "stop_early": "", "sample": 300},
+    ),
+    "test": (
+        "Test a taxonomy: a small sample, all of it labelled by a full panel",
+        {"annotators": USUAL_ANNOTATORS, "overlap": "", "stop_early": "", "sample": 50},
+    ),
+    "build": (
+        "Build a corpus: every dialogue, with a full panel",
+        {"annotators": USUAL_ANNOTATORS, "overlap": "", "sample": ""},
+    ),
+}
 
 
 def model_fields(model: type[Model], names: Sequence[str]) -> dict[str, Any]:
@@ -82,6 +98,22 @@ class NewRoundForm(RoundRulesForm):
         label="A turn broke down if", choices=RULES, initial=HALF, required=False, widget=forms.RadioSelect
     )
     version = forms.TypedChoiceField(label="Taxonomy", coerce=int)
+    aim = forms.ChoiceField(
+        label="What is the round for?", required=False, widget=forms.RadioSelect,
+        choices=[(name, caption) for name, (caption, _) in AIMS.items()],
+        help_text="It fills in a design that suits the aim. You can change each value.",
+    )  # fmt: skip
+    where = forms.CharField(
+        label="Only dialogues where", required=False, widget=forms.Textarea({"rows": 2}),
+        help_text="One condition to a line, such as reward=0 or date>=2026-05-01.",
+    )  # fmt: skip
+    ids = forms.CharField(
+        label="Only these ids", required=False, widget=forms.Textarea({"rows": 2}), help_text="One to a line."
+    )
+    sample = forms.IntegerField(label="Random sample", required=False, min_value=1, help_text=HELP["sample"])
+    seed = forms.IntegerField(required=False, min_value=0, initial=0, help_text=HELP["seed"])
+    most_suspect = forms.IntegerField(required=False, min_value=1, help_text=HELP["most_suspect"])
+    according_to = forms.ChoiceField(required=False)
     previous = forms.ModelChoiceField(Round.objects.all(), required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any = None, *, for_errors: bool = False, **choices: Any) -> None:
@@ -92,6 +124,8 @@ class NewRoundForm(RoundRulesForm):
         versions = Version.objects.published().defer("content").annotate(titles=KeyTransform("title", "content"))
         self.versions = {version.pk: version for version in versions if not (for_errors and version.is_breakdown)}
         self.batches = {batch.pk: batch for batch in Batch.objects.prefetch_related("rounds")}
+        self.judges = judge_names()
+        self.fields |= model_fields(Round, ["tool_calls"])
         self.fields["name"].required = False
         self.fields["name"].widget.attrs["placeholder"] = "After the taxonomy, such as bu-1"
         for name, options in self._options().items():
@@ -105,6 +139,7 @@ class NewRoundForm(RoundRulesForm):
         return {
             "turns": [group for group in turns if group[1]],
             "batch": [("", "All dialogues"), *((pk, _batch_caption(batch)) for pk, batch in self.batches.items())],
+            "according_to": [("", "Nobody"), *((name, name) for name in self.judges)],
             "version": [(pk, _version_caption(version)) for pk, version in self.versions.items()],
         }
 
@@ -116,6 +151,8 @@ class NewRoundForm(RoundRulesForm):
             "corpusOf": {_key(it): it.pk for it in self.corpora}
             | {_key(it): it.corpus_id for it in self.sources if not it.batch_id},
             "corpusOfBatch": {pk: batch.corpus_id for pk, batch in self.batches.items()},
+            "corpusOfJudge": self.judges,
+            "aims": {name: values for name, (_, values) in AIMS.items()},
             "withFlow": [str(pk) for pk in with_flow],
             "breakdown": [str(pk) for pk, version in self.versions.items() if version.is_breakdown],
         }
@@ -123,6 +160,9 @@ class NewRoundForm(RoundRulesForm):
     def choices(self) -> dict[str, Any]:
         """A valid form as arguments of `plan_round`."""
         values = dict(self.cleaned_data)
+        del values["aim"]
+        values |= {name: [line.strip() for line in values[name].splitlines()] for name in ("where", "ids")}
+        values["selection"] = {name: values.pop(name) for name in HELP}
         holders: list[Corpus | Round] = [*self.corpora, *self.sources]
         holder = {_key(it): it for it in holders}[values.pop("turns")]
         version = self.versions[values["version"]]
@@ -138,6 +178,8 @@ def _as_initial(choices: dict[str, Any]) -> dict[str, Any]:
     initial = {name: getattr(value, "pk", value) for name, value in choices.items() if value not in (None, "")}
     if holder := choices.get("source") or choices.get("corpus"):
         initial["turns"] = _key(holder)
+    for name, value in initial.pop("selection", {}).items():
+        initial[name] = "\n".join(value) if isinstance(value, list) else value
     return initial | {"uses_flow": choices.get("uses_flow", True)}
 
 

@@ -13,6 +13,7 @@ from core.errors import Refusal
 from core.fields import NAME_LENGTH
 from corpus.models import Batch, Corpus
 from corpus.queries import batch_named
+from studio.selections import HELP
 from taxonomy.models import Version
 
 Choices = dict[str, Any]
@@ -21,12 +22,15 @@ CHANGEABLE = ("name", *Round.SETTINGS)
 
 def next_choices(last: Round) -> dict[str, Any]:
     """Arguments for `plan_round`: the settings of `last`, with the newest version and the next batch."""
+    source = next_source(last)
     return {name: getattr(last, name) for name in Round.SETTINGS} | {
         "name": free_name(last.name),
         "version": Version.objects.named(last.version.taxonomy.name),
         "corpus": last.corpus,
-        "source": last.source,
-        "batch": next_batch(last),
+        "source": source,
+        "batch": next_batch(last) if source == last.source else source and source.batch,
+        "tool_calls": last.tool_calls,
+        "selection": last.selection | ({"seed": last.chosen.seed + 1} if last.chosen.sample else {}),
         "target_rule": last.target_rule,
         # Only leaving out a flow that was there is a choice to keep.
         "uses_flow": last.uses_flow or last.version.scheme.flow is None,
@@ -34,6 +38,22 @@ def next_choices(last: Round) -> dict[str, Any]:
         "barred": list(barred_rounds(last)),
         "previous": last,
     }
+
+
+def next_source(last: Round) -> Round | None:
+    """Where its breakdown round had only one batch: a later one, on a batch that this taxonomy has not had."""
+    if not (last.source and last.source.batch):
+        return last.source
+    used = last.corpus.rounds.filter(version__taxonomy=last.version.taxonomy_id).exclude(batch=None).values("batch")
+    breakdowns = last.corpus.rounds.filter(
+        version=last.source.version_id, state=Round.State.CLOSED, batch__isnull=False
+    )
+    return breakdowns.exclude(batch__in=used).order_by("batch").first() or last.source
+
+
+def repeats_batch(last: Round, choices: Choices) -> bool:
+    """Whether the next round must take the same batch, since no other has breakdown votes yet."""
+    return bool(last.source and last.source.batch and choices["source"] == last.source)
 
 
 def next_batch(last: Round) -> Batch | None:
@@ -75,9 +95,14 @@ def settings_from(named: Choices) -> Choices:
 def choices_from(named: Choices, inherited: Choices) -> Choices:
     """Arguments for `plan_round`: `inherited`, with what `named` says instead.
 
-    Besides the settings, `named` may have `taxonomy`, `corpus` or `from_round`, `batch`, `target_rule` and `open`.
+    Besides the settings, `named` may have `taxonomy`, `corpus` or `from_round`, `batch`, `target_rule`, `tool_calls`
+    and `open`. Any field of a selection replaces the inherited selection whole.
     """
     choices = inherited | _turns(named, inherited) | settings_from(named) | {"open_now": named.get("open", False)}
+    if "tool_calls" in named:
+        choices["tool_calls"] = named["tool_calls"]
+    if selection := {name: named[name] for name in HELP if name in named}:
+        choices["selection"] = selection
     if "taxonomy" in named:
         choices["version"] = Version.objects.named(named["taxonomy"])
     return choices
@@ -122,7 +147,9 @@ def settings_in_words(round: Round) -> list[tuple[str, str]]:
             text = "" if value == field.default else dict(field.choices)[value]
         else:
             text = "" if value is None else f"{value:,}"
-        if name == "annotators" and (round.stop_early or round.origin == Round.Origin.IMPORTED):
+        if name == "annotators" and (
+            round.stop_early or round.overlap is not None or round.origin == Round.Origin.IMPORTED
+        ):
             text = f"Up to {text}"
         if text:
             words.append((str(capfirst(field.verbose_name)), text))

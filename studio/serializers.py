@@ -13,9 +13,11 @@ from agreement.queries.labels import RULES
 from annotation.models import Round
 from annotation.queries.rounds import progress_of
 from core.fields import NAME_LENGTH
+from corpus.actions import LARGEST_SEED
 from crowd.queries.links import main_link
 from studio.cautions import cautions_for
 from studio.queries import barred_rounds
+from studio.selections import HELP
 
 STATES = [state for state in Round.State.values if state != Round.State.HIDDEN]
 _TAXONOMY = "A name for its latest published version, or one such as `bu@1`."
@@ -57,6 +59,13 @@ class NextRound(RoundSettings):
     target_rule = ChoiceField(
         list(RULES), required=False, help_text=" ".join(f"`{name}`: {meaning}." for name, meaning in RULES.items())
     )
+    tool_calls = BooleanField(required=False, help_text=Round.tool_calls.field.help_text)
+    where = ListField(child=CharField(), required=False, help_text=HELP["where"])
+    ids = ListField(child=CharField(trim_whitespace=False), required=False, min_length=1, help_text=HELP["ids"])
+    sample = IntegerField(required=False, allow_null=True, min_value=1, help_text=HELP["sample"])
+    seed = IntegerField(required=False, min_value=0, max_value=LARGEST_SEED, help_text=HELP["seed"])
+    most_suspect = IntegerField(required=False, allow_null=True, min_value=1, help_text=HELP["most_suspect"])
+    according_to = CharField(required=False, help_text=HELP["according_to"])
     open = BooleanField(default=False, help_text="Let workers in at once.")
 
 
@@ -103,6 +112,9 @@ class RoundSerializer(RoundSummarySerializer, WithSettings):
     from_round = CharField(source="source", allow_null=True)
     target_rule = serializers.SerializerMethodField()
     previous = CharField(allow_null=True, help_text="The round that this one is the next of.")
+    tool_calls = BooleanField()
+    selection = serializers.DictField(help_text="How its dialogues were chosen. Empty where it took them all.")
+    is_random = BooleanField(help_text="Whether its dialogues are a fair sample of each system's.")
     language = CharField(source="posting.language")
     barred = serializers.SerializerMethodField()
     cautions = serializers.SerializerMethodField()

@@ -2,11 +2,10 @@ from typing import Any
 
 from django.urls import reverse
 
-from annotation.actions.rounds import delete_round
 from annotation.models import Round
 from core.progress import Progress
 from jobs.registry import job, needed_row
-from studio.actions import ROW_CHOICES, change_round, plan_round
+from studio.actions import ROW_CHOICES, change_round, plan_round, remove_round
 
 
 @job("create_round")
@@ -31,7 +30,7 @@ def save_changes(progress: Progress, round_id: int, **changes: Any) -> dict[str,
 
 
 @job("delete_round")
-def remove_round(progress: Progress, round_id: int) -> dict[str, Any]:
+def delete_round(progress: Progress, round_id: int) -> dict[str, Any]:
     if round := Round.objects.filter(pk=round_id).first():
-        delete_round(round)
+        remove_round(round)
     return {"message": "The round is deleted.", "url": reverse("admin:index")}

@@ -14,7 +14,7 @@ from access.models import can_change
 from access.pages import admin_page, render_page, researcher_page
 from agreement.queries.labels import RULES
 from agreement.queries.reports import headlines
-from annotation.actions.rounds import close_round, open_round
+from annotation.actions.rounds import close_round, first_places, open_round
 from annotation.models import Assignment, Round
 from annotation.queries.rounds import has_work, progress_of
 from core.errors import Refusal
@@ -24,7 +24,7 @@ from jobs.models import Job
 from studio.actions import draft_round, is_big, start_changing_round, start_deleting_round, start_round, targets_of
 from studio.cautions import cautions_for, open_door_cautions, target_cautions
 from studio.forms import NewRoundForm, SettingsForm
-from studio.queries import barred_rounds, next_choices, settings_in_words
+from studio.queries import barred_rounds, next_choices, repeats_batch, settings_in_words
 from taxonomy.models import BREAKDOWN, Version
 
 SKIPS_PER_PAGE = 20
@@ -55,6 +55,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
     if can_change(request.user):
         context["link"] = main_link(round.posting) if round.origin == Round.Origin.WORKERS else None
         context["is_local"] = site_is_local()
+        context["model_count"] = round.model_annotators.count()
         context["can_delete"] = round.state != Round.State.OPEN and not has_work(round)
         if round.version.is_breakdown and round.state == Round.State.CLOSED and context["progress"].filled:
             context["form"] = NewRoundForm(for_errors=True, **starting_choices(round))
@@ -122,7 +123,7 @@ def delete(request: HttpRequest, round_id: int) -> HttpResponse:
 
 @researcher_page
 def new(request: HttpRequest) -> HttpResponse:
-    """?corpus=, ?batch=, ?source= and ?version= are ids to start from."""
+    """?corpus=, ?batch=, ?source= and ?version= are ids to start from, and ?where= is a condition."""
     return _form_page(request, "New round", _asked_for(request))
 
 
@@ -141,7 +142,7 @@ def _form_page(request: HttpRequest, title: str, start: dict[str, Any], last: Ro
             form.add_error(None, str(refusal))
         else:
             return redirect(made) if isinstance(made, Job) else redirect("studio:round", made.pk)
-    context = {"form": form, "last": last}
+    context = {"form": form, "last": last, "repeats_batch": last and repeats_batch(last, start)}
     return render_page(request, "studio/new_round.html", title, context, status=400 if form.errors else 200)
 
 
@@ -157,7 +158,11 @@ def _asked_for(request: HttpRequest) -> dict[str, Any]:
         # Error categories are for turns that broke down.
         finished = Round.objects.filter(version__taxonomy__name=BREAKDOWN, state=Round.State.CLOSED)
         source = (finished.filter(corpus=corpus) if corpus else finished).first()
-    return starting_choices(source, version) | {"corpus": corpus, "batch": batch}
+    return starting_choices(source, version) | {
+        "corpus": corpus,
+        "batch": batch,
+        "selection": {"where": request.GET.getlist("where")},
+    }
 
 
 def starting_choices(source: Round | None, version: Version | None = None) -> dict[str, Any]:
@@ -171,7 +176,7 @@ def starting_choices(source: Round | None, version: Version | None = None) -> di
 @researcher_page
 def forecast(request: HttpRequest) -> HttpResponse:
     """What the form's present values would make. It writes nothing."""
-    form = NewRoundForm(request.GET)
+    form = NewRoundForm(request.POST or request.GET)
     try:
         context = _forecast(form.choices()) if form.is_valid() else {}
     except Refusal as refusal:
@@ -187,10 +192,12 @@ def _forecast(choices: dict[str, Any]) -> dict[str, Any]:
     if is_big(draft):
         return {"is_big": True, "cautions": cautions}
     targets = targets_of(draft)
+    dialogues = len({dialogue_id for dialogue_id, _ in targets})
+    places = sum(first_places(draft, position)[0] for position in range(dialogues))
     return {
         "draft": draft,
         "turns": len(targets),
-        "dialogues": len({dialogue_id for dialogue_id, _ in targets}),
-        "judgements": len(targets) * draft.annotators,
+        "dialogues": dialogues,
+        "judgements": round(len(targets) * places / dialogues),
         "cautions": [*target_cautions(draft, targets), *cautions],
     }

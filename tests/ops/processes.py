@@ -1,6 +1,8 @@
 """Killing a site's processes, and watching its jobs."""
 
+import json
 import time
+import zipfile
 from contextlib import suppress
 
 import psutil
@@ -54,3 +56,12 @@ def jobs_finish(site):
     jobs = site.query("SELECT state, error, attempts FROM jobs_job ORDER BY id")
     assert jobs and all(state == "done" for state, _, _ in jobs), jobs
     return [attempts for _, _, attempts in jobs]
+
+
+def tables(backup):
+    with zipfile.ZipFile(backup) as archive:
+        return {
+            name: [json.loads(line) for line in archive.read(name).splitlines()]
+            for name in archive.namelist()
+            if name.startswith("tables/")
+        }

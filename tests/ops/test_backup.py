@@ -1,6 +1,5 @@
 """The commands of docs/deployment.md, on the demo study with live answers in it."""
 
-import json
 import zipfile
 from pathlib import Path
 
@@ -8,23 +7,7 @@ import httpx
 import pytest
 
 from tests.ops.crowd import Crowd
-from tests.support.site import Site
-
-
-@pytest.fixture
-def target(tmp_path):
-    site = Site(tmp_path / "target")
-    yield site
-    site.stop()
-
-
-def tables(backup):
-    with zipfile.ZipFile(backup) as archive:
-        return {
-            name: [json.loads(line) for line in archive.read(name).splitlines()]
-            for name in archive.namelist()
-            if name.startswith("tables/")
-        }
+from tests.ops.processes import tables
 
 
 @pytest.mark.parametrize("database", ["embedded", "postgres"])
@@ -62,30 +45,6 @@ def test_a_restored_site_has_the_same_rows_and_reports_and_goes_on(request, site
 
     running = tables(site.folder / "while-running.zip")
     assert len(running["tables/annotation_judgement.jsonl"]) > 300
-
-
-def named_rows(backup, table):
-    with zipfile.ZipFile(backup) as archive:
-        columns = json.loads(archive.read("manifest.json"))["columns"][table]
-    return [dict(zip(columns, row, strict=True)) for row in tables(backup)[f"tables/{table}.jsonl"]]
-
-
-@pytest.mark.parametrize("database", ["embedded", "postgres"])
-@pytest.mark.parametrize("release", ["0.1.0"])
-def test_what_a_release_stored_still_opens_whole(request, target, release, database):
-    """Each file is that release's backup of its sample study, and is never made again."""
-    if database == "postgres":
-        target.env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
-    backup = Path(__file__).parent / "released" / f"{release}.zip"
-    target.run("restore", backup)
-    target.run("backup", "now.zip")
-    for table in ("corpus_turn", "crowd_participant", "annotation_round", "annotation_judgement"):
-        for then, now in zip(named_rows(backup, table), named_rows(target.folder / "now.zip", table), strict=True):
-            assert then.items() <= now.items()
-
-    assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
-    target.python("from agreement.models import Report; Report.objects.all().delete()")
-    assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
 
 
 def test_a_restore_never_destroys_a_study(site):

@@ -9,7 +9,7 @@ from annotation.models import Round
 from corpus import queries as corpus_queries
 from corpus.actions import split_corpus
 from corpus.models import Corpus, Turn
-from corpus.queries import find_dialogues
+from corpus.queries import Search, find_dialogues
 from crowd.queries.links import main_link
 from jobs.actions import enqueue
 from jobs.models import Job
@@ -185,12 +185,12 @@ def test_dialogues_are_paged_and_searched(researcher):
 def test_a_search_of_a_large_corpus_goes_part_by_part_and_misses_nothing(monkeypatch):
     monkeypatch.setattr(corpus_queries, "DIALOGUES_PER_SEARCH", 10)
     corpus = make_corpus(dialogues=30)
-    pages = [find_dialogues(corpus, "9")]
+    pages = [find_dialogues(corpus, Search("9"))]
     while pages[-1].after:
-        pages.append(find_dialogues(corpus, "9", after=pages[-1].after))
+        pages.append(find_dialogues(corpus, Search("9"), after=pages[-1].after))
     assert [[it.source_id for it in page.dialogues] for page in pages] == [["d009"], ["d019"], ["d029"]]
     assert [page.is_cut_short for page in pages] == [True, True, False]
-    assert find_dialogues(corpus, "9", before=pages[2].before) == pages[1]
+    assert find_dialogues(corpus, Search("9"), before=pages[2].before) == pages[1]
 
 
 def test_only_unused_batches_are_deleted(researcher):

@@ -1,15 +1,18 @@
+from argparse import ArgumentTypeError
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
 
 from agreement.queries.labels import RULES
-from annotation.actions.rounds import close_round, delete_round, open_round
+from annotation.actions.rounds import close_round, open_round
 from annotation.models import Round
 from core.command import CommandWithActions, Options, add_field_flags
 from core.tables import aligned
-from studio.actions import change_round, plan_round
-from studio.queries import choices_from, next_choices, settings_from, settings_in_words
+from studio.actions import change_round, plan_round, remove_round
+from studio.queries import choices_from, next_choices, repeats_batch, settings_from, settings_in_words
+from studio.selections import HELP
 from studio.serializers import round_details, round_summaries
 
 
@@ -39,7 +42,14 @@ class Command(CommandWithActions):
         self.plan(options, {"name": options["round"]})
 
     def do_next(self, options: Options) -> None:
-        self.plan(options, next_choices(Round.objects.named(options["round"])))
+        last = Round.objects.named(options["round"])
+        inherited = next_choices(last)
+        self.plan(options, inherited)
+        if repeats_batch(last, inherited) and not options.keys() & {"corpus", "from_round"}:
+            advice = (
+                f"{last.source} has only batch {last.batch}. For a new one, first run: hatan round next {last.source}"
+            )
+            self.stderr.write(advice, style_func=str)
 
     def do_change(self, options: Options) -> None:
         self.show(options, change_round(Round.objects.named(options["round"]), **settings_from(options)))
@@ -56,7 +66,7 @@ class Command(CommandWithActions):
         self.show(options, Round.objects.named(options["round"]))
 
     def do_delete(self, options: Options) -> None:
-        delete_round(Round.objects.named(options["round"]))
+        remove_round(Round.objects.named(options["round"]))
         self.reply(options, {"deleted": options["round"]}, f"Deleted the round {options['round']}.")
 
     def do_list(self, options: Options) -> None:
@@ -82,6 +92,7 @@ class Command(CommandWithActions):
             ("Taxonomy", data["taxonomy"]),
             ("Corpus", _corpus(data)),
             ("From round", data["from_round"] and f"{data['from_round']}, by the rule {data['target_rule']}"),
+            ("Dialogues", round.selection and round.chosen),
             ("Targets", f"{data['items']:,} turns in {data['dialogues']:,} dialogues"),
             *settings_in_words(round),
             ("Language", data["language"]),
@@ -104,6 +115,12 @@ def _add_new_round_flags(parser: CommandParser, required: bool) -> None:
     )
     rules = "; ".join(f"{name}: {meaning}" for name, meaning in RULES.items())
     parser.add_argument("--target-rule", choices=RULES, help=f"which turns broke down ({rules}). Default: half")
+    add_field_flags(parser, Round, ["tool_calls"])
+    parser.add_argument("--where", action="append", metavar="FIELD=VALUE", help=HELP["where"])
+    parser.add_argument("--ids", type=_ids_in, metavar="FILE", help=f"{HELP['ids']} One to a line.")
+    for name in ("sample", "seed", "most_suspect"):
+        parser.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=HELP[name])
+    parser.add_argument("--according-to", metavar="NAME", help=HELP["according_to"])
     parser.add_argument("--taxonomy", required=required, help="such as breakdown, td, bu or bu@1")
     parser.add_argument("--open", action="store_true", help="let workers in at once")
     _add_setting_flags(parser, required)
@@ -115,6 +132,16 @@ def _add_setting_flags(parser: CommandParser, required: bool) -> None:
     parser.add_argument(
         "--bar", dest="barred", nargs="*", action="extend", metavar="ROUND", help="keep these rounds' workers out"
     )
+
+
+def _ids_in(path: str) -> list[str]:
+    try:
+        ids = [line.strip() for line in Path(path).read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    except (OSError, UnicodeDecodeError) as error:
+        raise ArgumentTypeError(f"{path} can't be read as UTF-8 text: {error}") from error
+    if not ids:
+        raise ArgumentTypeError(f"{path} lists no id.")
+    return ids
 
 
 def _state(data: dict[str, Any]) -> str:
