@@ -23,3 +23,6 @@ document.addEventListener("click", async (event) => {
   }
   setTimeout(() => (button.textContent = button.dataset.label), 2000);
 });
+
+// Unfold would write each chosen file's name into whichever text field is nearest. It passes over inputs with this mark.
+HTMLInputElement.prototype.hasChangeListener = true;

@@ -115,7 +115,7 @@ def new_page(browser):
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options))
         contexts[-1].set_default_timeout(60_000)
         page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("pageerror", lambda error: errors.append(error.stack))
         return page
 
     from playwright.sync_api import expect
