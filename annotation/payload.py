@@ -5,8 +5,8 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
-from annotation.answers import COMMENT_LENGTH
-from annotation.models import Exercise, Round
+from annotation.answers import COMMENT_LENGTH, codes_needing_notes
+from annotation.models import Assignment, Exercise, Round
 from annotation.sql.callers import Caller
 from annotation.sql.dialogues import Row, read_dialogue
 from core.markdown import render_reply
@@ -33,6 +33,13 @@ def exercise_assignment(assignment_id: int, exercise: Exercise) -> dict[str, Any
     dialogue = _dialogue(exercise.dialogue_id, None, exercise.round_id, {entry["turn"] for entry in exercise.key})
     key = {"key": exercise.key} if kind == Exercise.Kind.PRACTICE else {}
     return {"id": assignment_id, "kind": kind, **dialogue, **key}
+
+
+def assignment_of(assignment: Assignment) -> dict[str, Any]:
+    if assignment.task:
+        return task_assignment(assignment.pk, assignment.task.pk, assignment.task.dialogue_id)
+    assert assignment.exercise
+    return exercise_assignment(assignment.pk, assignment.exercise)
 
 
 def _dialogue(dialogue_id: int, task_id: int | None, round_id: int | None, asked: Container[int]) -> dict[str, Any]:
@@ -72,16 +79,22 @@ def rendered(step: dict[str, Any]) -> dict[str, Any]:
 
 
 def round_labels(round: Round) -> dict[str, Any]:
-    return _published_labels(round.version_id, round.version.digest, round.posting.language, round.uses_flow)
+    """The context of annotation/worker/round.html."""
+    if round.notes == Round.Notes.ONLY:
+        scheme = {"categories": [], "notes_only": True, "all_broke_down": bool(round.source_id)}
+        return {"scheme": scheme, "comment_length": COMMENT_LENGTH}
+    version = round.version
+    return _published_labels(version.pk, version.digest, round.posting.language, round.uses_flow, round.notes)
 
 
 @lru_cache(maxsize=32)
-def _published_labels(version_id: int, digest: str, language: str, uses_flow: bool) -> dict[str, Any]:
-    return version_labels(Version.objects.get(pk=version_id, digest=digest), language, uses_flow=uses_flow)
+def _published_labels(version_id: int, digest: str, language: str, uses_flow: bool, notes: str) -> dict[str, Any]:
+    return version_labels(Version.objects.get(pk=version_id, digest=digest), language, uses_flow=uses_flow, notes=notes)
 
 
-def version_labels(version: Version, language: str, *, uses_flow: bool) -> dict[str, Any]:
-    """The context of annotation/worker/round.html."""
+def version_labels(
+    version: Version, language: str, *, uses_flow: bool, notes: str = Round.Notes.OPTIONAL
+) -> dict[str, Any]:
     scheme = version.scheme
     flow = scheme.flow if uses_flow else None
     return {
@@ -94,6 +107,7 @@ def version_labels(version: Version, language: str, *, uses_flow: bool) -> dict[
             "ordered": scheme.ordered,
             "multiple": scheme.multiple and not flow,
             "categories": [_category(scheme, category, language) for category in scheme.categories],
+            "needing_notes": sorted(codes_needing_notes(scheme, notes)),
             "flow": flow and _flow(scheme, flow, language),
         },
     }

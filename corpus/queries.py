@@ -114,7 +114,7 @@ def filter_dialogues(dialogues: QuerySet[Dialogue], conditions: Sequence[Conditi
     if not conditions:
         return dialogues
     ids, names = [], set()
-    for pk, fields in _fields_of(dialogues):
+    for pk, fields in fields_of(dialogues):
         names.update(fields)
         if meets(fields, conditions):
             ids.append(pk)
@@ -125,10 +125,10 @@ def filter_dialogues(dialogues: QuerySet[Dialogue], conditions: Sequence[Conditi
 
 def matching_ids(dialogues: QuerySet[Dialogue], conditions: Sequence[Condition]) -> Iterator[int]:
     """In their order, reading only as far as it is asked to."""
-    return (pk for pk, fields in _fields_of(dialogues) if meets(fields, conditions))
+    return (pk for pk, fields in fields_of(dialogues) if meets(fields, conditions))
 
 
-def _fields_of(dialogues: QuerySet[Dialogue]) -> Iterator[tuple[int, dict[str, Any]]]:
+def fields_of(dialogues: QuerySet[Dialogue]) -> Iterator[tuple[int, dict[str, Any]]]:
     for pk, source_id, subset, extra in dialogues.values_list("pk", "source_id", "subset", "extra").iterator(500):
         yield pk, {"source_id": source_id, "subset": subset} | flat_fields(extra)
 

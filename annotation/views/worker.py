@@ -1,22 +1,25 @@
-"""The pages that workers see, and a researcher's preview of them."""
+"""The pages that workers see, and a researcher's ways into them."""
 
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import translation
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from access.pages import admin_page
+from access.pages import admin_page, researcher_page
+from annotation.crowd_work import RoundWork
 from annotation.models import Round
 from annotation.payload import round_labels, version_labels
 from annotation.previews import rehearse_round, rehearse_version
+from annotation.queries.team import invitations_of
 from core.errors import NotFound, Refusal
 from core.markdown import render_markdown
+from crowd.actions.links import invite
 from crowd.models import Link, Posting
 from crowd.queries.links import find_link
 from taxonomy.models import Version
@@ -41,7 +44,7 @@ def enter(request: HttpRequest, code: str) -> HttpResponse:
     except NotFound:
         return unknown_link(request)
     posting = link.posting
-    config = {"code": code, "link": link.kind, "api": reverse("annotation:next").removesuffix("next/")}
+    config: dict[str, Any] = {"code": code, "link": link.kind, "api": reverse("annotation:next").removesuffix("next/")}
     context: dict[str, Any] = {
         "config": config,
         "asks_id": link.kind == Link.Kind.LINK and link.asks_id,
@@ -52,6 +55,7 @@ def enter(request: HttpRequest, code: str) -> HttpResponse:
         if round is None:
             return unknown_link(request)
         context |= round_labels(round)
+        config["looks_back"] = link.kind == Link.Kind.INVITATION
     return worker_page(posting.kind, posting.language, context)
 
 
@@ -84,6 +88,19 @@ def try_version(request: HttpRequest, version_id: int) -> HttpResponse:
         "way_back": reverse("taxonomy:version", args=[version.pk]),
     }
     return worker_page("round", language, context)
+
+
+@researcher_page
+@require_POST
+def label(request: HttpRequest, round_id: int) -> HttpResponse:
+    """Takes a researcher to their own invitation, which their first click makes."""
+    round = get_object_or_404(_ROUNDS, pk=round_id)
+    link = invitations_of(request.user).filter(posting=round.posting).first()
+    if link is None:
+        if round.state == Round.State.CLOSED:
+            raise Refusal(f"{round} is closed, so there is nothing to label.")
+        [link] = invite(RoundWork(round), [request.user.get_username()])
+    return redirect("annotation:enter", link.code)
 
 
 def worker_page(template: str, language: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

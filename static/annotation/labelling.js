@@ -1,5 +1,5 @@
 // Labelling one dialogue, turn by turn. All that the worker has done is in the draft, which is kept after each change.
-import { namesOf, scheme } from "./categories.js";
+import { chip, isComplete, namesOf, needsNote, scheme } from "./categories.js";
 import { announce, el, say, show, showProgress, showSaving, submitted } from "./dom.js";
 import { FlowPicker } from "./flow-picker.js";
 import { isComposing, useKeys } from "./keys.js";
@@ -15,7 +15,8 @@ export function newDraft({ assignment, progress }, earlier) {
   return { assignment: { id: assignment.id }, progress, answers, at: 0, state: "open" };
 }
 
-/** Resolves when the worker sends the dialogue, or with `{ reason }` when they skip it. `signal` ends its listening. */
+/** Resolves when the worker sends the dialogue, or with `{ reason }` when they skip it. `signal` ends its listening.
+ * A draft of answers that were sent before has `wasSent`, and `locked` is the reason if they can only be read. */
 export function label(assignment, draft, keep, signal) {
   return new Promise((end) => new Labelling(assignment, draft, keep, end, signal));
 }
@@ -29,15 +30,17 @@ class Labelling {
     const { parts } = this;
     const { id, kind, context, turns } = assignment;
     parts.desk.dataset.assignment = id;
-    showProgress(kind, draft.progress);
+    if (draft.progress) showProgress(kind, draft.progress);
     keepLastInView(parts.log);
     parts.context.hidden = !context;
     parts.context.open = !assignment.is_prompt || context.length <= LONG_TEXT;
     parts.contextTitle.textContent = say(assignment.is_prompt ? "prompt" : "context");
     parts.contextText.append(prose(context, assignment.context_html));
     parts.desk.classList.toggle("wordy", turns.some((turn) => turn.text.length > LONG_TEXT));
-    parts.skip.hidden = kind === "test";
+    parts.skip.hidden = kind === "test" || Boolean(draft.wasSent);
     parts.kindNote.textContent = kind === "work" ? "" : say(`${kind}-note`);
+
+    if (draft.wasSent) this.#lookBack();
 
     const Picker = scheme.flow ? FlowPicker : ListPicker;
     this.picker = new Picker(parts, (answer) => this.#change(answer), () => this.#confirm());
@@ -52,7 +55,10 @@ class Labelling {
     parts.comment.onkeydown = (event) => {
       if (isComposing(event) || event.shiftKey || !["Enter", "Escape"].includes(event.key)) return;
       event.preventDefault();
-      parts.prompt.focus();
+      event.stopPropagation(); // or the button that gets the focus would be asked about the same key
+      if (event.repeat) return;
+      if (event.key === "Enter" && this.#isAskedWhy) this.#confirm();
+      else parts.prompt.focus();
     };
     useKeys((key) => this.#press(key), parts.log);
     document.addEventListener("visibilitychange", () => this.#countTime(), { signal });
@@ -63,6 +69,18 @@ class Labelling {
   /** Undefined once every turn is labelled, while the worker looks the dialogue over. */
   get #answer() {
     return this.draft.answers[this.draft.at];
+  }
+
+  get #isAskedWhy() {
+    return Boolean(this.#answer && (scheme.notes_only || needsNote(this.#answer)));
+  }
+
+  #lookBack() {
+    const { draft, parts } = this;
+    parts.desk.classList.add(draft.locked ? "locked" : "correcting");
+    parts.kindNote.textContent = draft.locked ? say(draft.locked) : "";
+    parts.sendText.textContent = say(draft.locked ? "back-to-answers" : "save-corrections");
+    parts.reviewTitle.textContent = say("your-answers");
   }
 
   #press(key) {
@@ -88,14 +106,23 @@ class Labelling {
 
   #change(fields) {
     Object.assign(this.#answer, fields);
-    this.parts.forward.disabled = !this.#answer.labels?.length;
+    this.#drawNote();
     showSaving("");
     this.keep();
   }
 
+  #drawNote() {
+    const [{ comment, commentBox, commentTitle, forward }, answer] = [this.parts, this.#answer ?? {}];
+    comment.required = needsNote(answer);
+    commentTitle.textContent = say(comment.required ? "why" : scheme.notes_only ? "why-if-any" : "comment");
+    commentBox.hidden = !this.#isAskedWhy && !answer.comment && document.activeElement !== comment;
+    forward.disabled = !scheme.notes_only && !answer.labels?.length;
+  }
+
   #confirm() {
+    if (scheme.notes_only) this.#change({ labels: [] });
     const { labels, turn } = this.#answer;
-    if (!labels?.length) return;
+    if (!isComplete(this.#answer)) return this.#isAskedWhy && this.#openComment();
     const known = this.assignment.key?.find((entry) => entry.turn === turn);
     if (known?.accept.length || known?.feedback) this.#giveFeedback(labels, known);
     else this.#advance();
@@ -109,6 +136,7 @@ class Labelling {
 
   #back() {
     const step = this.parts.desk.dataset.step;
+    if (this.draft.locked) return;
     if (step === "feedback") this.#goTo(this.draft.at);
     else if (!(step === "choose" && this.picker.back()) && this.draft.at) this.#goTo(this.draft.at - 1);
   }
@@ -116,9 +144,11 @@ class Labelling {
   #goTo(at, returnTo = null) {
     const { draft, parts } = this;
     const isEarlier = at < draft.at;
+    // This also ends an IME's composition, whose text would otherwise land on the next turn.
+    if (document.activeElement === parts.comment) parts.prompt.focus({ preventScroll: true });
     this.#countTime();
-    // A turn whose ticks were all taken off can't be passed.
-    const open = draft.answers.findIndex((answer) => !answer.labels?.length);
+    // A turn whose ticks or whose required note were taken off can't be passed.
+    const open = draft.locked ? -1 : draft.answers.findIndex((answer) => !isComplete(answer));
     draft.at = open < 0 ? at : Math.min(at, open);
     this.#returnTo = returnTo;
     this.keep();
@@ -126,11 +156,10 @@ class Labelling {
     const [answer, total] = [this.#answer, draft.answers.length];
     parts.position.textContent = say(answer ? "turn-of" : "all-labelled", { number: draft.at + 1, total });
     Object.assign(parts.bar, { max: total, value: draft.at });
-    parts.commentBox.hidden = !answer?.comment;
     parts.comment.value = answer?.comment ?? "";
-    parts.forward.disabled = !answer?.labels?.length;
+    this.#drawNote();
     if (answer) this.picker.start(answer);
-    this.#setStep(answer ? "choose" : "review", answer ? null : parts.send);
+    this.#setStep(answer ? "choose" : "review", !answer ? parts.send : scheme.notes_only && parts.comment);
     this.#drawTurns();
     announce(`${parts.position.textContent} ${isEarlier ? parts.log.lastChild.textContent : ""}`);
   }
@@ -141,24 +170,22 @@ class Labelling {
     panelBody.scrollTop = 0;
     const active = document.activeElement;
     const isLost = active === document.body || !active.offsetParent || active.disabled || active.matches(".chip");
-    (focus ?? (isLost ? prompt : null))?.focus({ preventScroll: true });
+    (focus || (isLost ? prompt : null))?.focus({ preventScroll: true });
   }
 
   #drawTurns() {
     const { assignment, parts: { log } } = this;
-    const { answers, at } = this.draft;
+    const { answers, at, locked } = this.draft;
     const positions = new Map(assignment.turns.map((turn, position) => [turn.index, position]));
     showTurns(log, assignment.turns.slice(0, positions.get((this.#answer ?? answers.at(-1)).turn) + 1));
-    answers.slice(0, at + 1).forEach(({ turn, labels, comment }, n) => {
-      const element = log.children[positions.get(turn)];
-      const text = n === at ? say("this-turn") : namesOf(labels) + (comment ? " ✎" : "");
+    answers.slice(0, at + 1).forEach((answer, n) => {
+      const element = log.children[positions.get(answer.turn)];
+      const mark = n === at ? el("span", { className: "pointer" }, say("this-turn")) : chip(locked ? "span" : "button", answer);
       element.classList.toggle("judged", n === at);
-      if (element.lastChild.textContent === text && element.lastChild.matches(".chip, .pointer")) return;
+      if (element.lastChild.textContent === mark.textContent && element.lastChild.matches(".chip, .pointer")) return;
       element.querySelector(".chip, .pointer")?.remove();
       const revisit = () => this.#goTo(n, Math.max(this.draft.at, this.#returnTo));
-      const chip = el("button", { className: "chip", title: say("change"), onclick: revisit }, text);
-      if (scheme.ordered) chip.dataset.rank = scheme.categories.findIndex(({ code }) => code === labels?.[0]);
-      element.append(n === at ? el("span", { className: "pointer" }, text) : chip);
+      element.append(mark.matches("button") ? Object.assign(mark, { title: say("change"), onclick: revisit }) : mark);
     });
     scrollToLast(log);
   }

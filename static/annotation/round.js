@@ -73,7 +73,7 @@ async function resume(client) {
   for (const draft of draftsOf(client)) {
     if (draft.state !== "open" || draft.assignment.id === step.assignment?.id) continue;
     const assignment = { ...draft.assignment, ...client.store.get(dialogueName(draft.assignment)) };
-    if (!draft.answers.some((answer) => answer.labels)) forget(client, assignment);
+    if (!draft.answers.some((answer) => answer.labels || answer.comment)) forget(client, assignment);
     else if (assignment.turns) step = await complete(client, assignment, draft);
   }
   return step;
@@ -86,4 +86,6 @@ for (const client of everyoneHere().filter((client) => client.hasJoined)) {
   }
 }
 
-run({ begin: config.rehearsal ? rehearse : arrive, next: "next/", resume, work });
+const looksBack = config.looks_back && new URLSearchParams(location.search).has("answers");
+const lookBack = async (client) => (await import("./corrections.js")).lookBack(client);
+run({ begin: config.rehearsal ? rehearse : arrive, next: "next/", resume: looksBack ? lookBack : resume, work });

@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
+from django.db.models import F, Q, Value
+from django.db.models.functions import Coalesce, NullIf
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from access.models import can_change
 from access.pages import admin_page, render_page
 from agreement.models import Review
-from annotation.models import Judgement, Round, Target
+from annotation.actions.corrections import record_seen
+from annotation.models import Judgement, Note, Round, Target
+from annotation.queries.team import dialogues_to_label
 from corpus.fields import field_text, flat_fields, is_filterable
 from corpus.forms import SearchForm, search_query
 from corpus.models import Dialogue, Turn
@@ -18,6 +23,12 @@ from corpus.queries import neighbour
 from taxonomy.answers import split_label
 
 TURNS_PER_PAGE = 100
+
+
+class Vote(NamedTuple):
+    label: str
+    voter: str
+    comment: str
 
 
 @dataclass
@@ -36,6 +47,7 @@ class Tally:
 
     round: Round
     answers: list[Answer]
+    notes: list[Vote]  # those that came with no label
     settled: str
 
 
@@ -43,7 +55,10 @@ class Tally:
 def detail(request: HttpRequest, dialogue_id: int) -> HttpResponse:
     dialogue = get_object_or_404(Dialogue.objects.select_related("corpus"), pk=dialogue_id, corpus__is_hidden=False)
     page = Paginator(dialogue.turns.order_by("index"), TURNS_PER_PAGE).get_page(request.GET.get("page"))
-    tallies = _tallies(dialogue, list(page))
+    is_to_label = dialogues_to_label(request.user).filter(dialogue=dialogue).exists()
+    tallies = {} if is_to_label else _tallies(dialogue, list(page), shows_invitees=can_change(request.user))
+    if tallies:
+        record_seen(request.user, [dialogue.pk])
     search = SearchForm(request.GET).read()
     fields = sorted(flat_fields(dialogue.extra).items())
     context = {
@@ -53,7 +68,8 @@ def detail(request: HttpRequest, dialogue_id: int) -> HttpResponse:
         "fields": [(name, text, is_filterable(name, it)) for name, it in fields if (text := field_text(it))],
         "batches": dialogue.batches.all(),
         "page": page,
-        "rows": [(turn, tallies[turn.pk]) for turn in page],
+        "rows": [(turn, tallies.get(turn.pk, [])) for turn in page],
+        "is_to_label": is_to_label,
         "query": search_query(search),
         "earlier": neighbour(dialogue, search, is_later=False),
         "later": neighbour(dialogue, search, is_later=True),
@@ -61,24 +77,33 @@ def detail(request: HttpRequest, dialogue_id: int) -> HttpResponse:
     return render_page(request, "studio/dialogue.html", dialogue.source_id, context)
 
 
-def _tallies(dialogue: Dialogue, turns: list[Turn]) -> dict[int, list[Tally]]:
-    """By turn id, the oldest round first."""
+def _tallies(dialogue: Dialogue, turns: list[Turn], *, shows_invitees: bool) -> dict[int, list[Tally]]:
+    """By turn id, the oldest round first. An invitee's name is personal data, so readers get their pseudonym."""
     rounds = Round.objects.filter(tasks__dialogue=dialogue).select_related("version__taxonomy").in_bulk()
     targets = Target.objects.filter(turn__in=turns, task__round__in=list(rounds))
-    votes: dict[int, list[Any]] = defaultdict(list)
-    judgements = Judgement.objects.filter(target__in=targets, status=Judgement.Status.COUNTED).order_by("pk")
-    for target_id, *vote in judgements.values_list("target", "label", "participant__worker__name", "comment"):
-        votes[target_id].append(vote)
+    counted = Q(target__in=targets, status=Judgement.Status.COUNTED)
+    name: Any = F("participant__worker__name")
+    if shows_invitees:
+        name = Coalesce(NullIf("participant__link__invitee", Value("")), name)
+    votes: dict[int, list[Vote]] = defaultdict(list)
+    judgements = Judgement.objects.filter(counted).order_by("pk").annotate(voter=name)
+    for it in judgements.only("target", "label", "comment").prefetch_related("corrections"):
+        earlier = [correction.label for correction in it.corrections.all() if correction.label != it.label]
+        voter = (it.voter or "anonymous") + (f" (corrected from {earlier[-1]})" if earlier else "")
+        votes[it.target_id].append(Vote(it.label, voter, it.comment))
+    notes = defaultdict(list)
+    for target_id, voter, text in Note.objects.filter(counted).order_by("pk").values_list("target", name, "text"):
+        notes[target_id].append(Vote("", voter or "anonymous", text))
     settled = dict(Review.objects.filter(target__in=targets).values_list("target", "label"))
     tallies: dict[int, list[Tally]] = defaultdict(list)
-    for target_id, turn_id, round_id in targets.order_by("task__round_id").values_list("pk", "turn", "task__round"):
-        if votes[target_id]:
+    for pk, turn_id, round_id in targets.order_by("task__round_id").values_list("pk", "turn", "task__round"):
+        if votes[pk] or notes[pk]:
             round = rounds[round_id]
-            tallies[turn_id].append(Tally(round, _answers(round, votes[target_id]), settled.get(target_id, "")))
+            tallies[turn_id].append(Tally(round, _answers(round, votes[pk]), notes[pk], settled.get(pk, "")))
     return tallies
 
 
-def _answers(round: Round, votes: list[Any]) -> list[Answer]:
+def _answers(round: Round, votes: list[Vote]) -> list[Answer]:
     """In the version's order where that means something, and otherwise the most voted first."""
     scheme = round.version.scheme
     answers: dict[str, Answer] = {}
@@ -86,7 +111,7 @@ def _answers(round: Round, votes: list[Any]) -> list[Answer]:
         if label not in answers:
             codes = split_label(label)
             answers[label] = Answer(codes, " + ".join(scheme.caption(scheme.category(code)) for code in codes))
-        answers[label].voters.append(voter or "anonymous")
+        answers[label].voters.append(voter)
         if comment:
             answers[label].comments.append(comment)
     in_order = sorted(answers.values(), key=lambda answer: scheme.codes.index(answer.codes[0]))

@@ -1,5 +1,7 @@
 """Labelling in a real browser."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +11,7 @@ from crowd.actions.postings import change_terms
 from taxonomy import actions
 from taxonomy.scheme import Category
 from tests.annotation.driver import WorkerPage
-from tests.annotation.rounds import link_to, stored
+from tests.annotation.rounds import admit, link_to, make_guarded_round, stored
 from tests.support.study import make_corpus, make_round
 
 
@@ -183,3 +185,52 @@ def test_on_a_phone_the_turn_and_the_choices_are_in_view(live, new_page, taxonom
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     worker.part("send").tap()
     assert worker.code() and round.judgements.count() == 6
+
+
+def test_the_second_half_of_a_double_tap_does_nothing(live, new_page):
+    worker = WorkerPage(new_page(viewport={"width": 360, "height": 640}, is_mobile=True, has_touch=True))
+    round, page = begin(worker, dialogues=2), worker.page
+    screen = page.context.new_cdp_session(page)
+
+    def double_tap(control):
+        control.tap(trial=True)
+        box, now = control.bounding_box(), time.time()
+        for delay in (0, 0.1):  # the taps carry their own times, so a slow machine changes nothing
+            finger = [{"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}]
+            for kind, points in (("touchStart", finger), ("touchEnd", [])):
+                screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": now + delay})
+            page.wait_for_timeout(100)
+
+    double_tap(page.locator(".option[value=B]"))
+    expect(worker.part("position")).to_have_text("Turn 2 of 2")
+    double_tap(page.locator(".option[value=PB]"))
+    assert worker.step == "review" and not round.judgements.exists()
+    double_tap(worker.part("send"))
+    expect(worker.part("progress")).to_have_text("Dialogue 2")
+    expect(worker.part("position")).to_have_text("Turn 1 of 2")
+    page.locator(".option[value=NB]").tap()
+    worker.press("2", "Enter")  # the keyboard is never held back
+    worker.code()
+    assert stored(round, "label") == ["B", "PB", "NB", "PB"]
+
+
+def test_enter_does_not_press_again_what_was_clicked(worker):
+    begin(worker, exchanges=3, taxonomy="integrated")
+    worker.press("5", "Enter", "6", "Enter")
+    worker.part("back").click()
+    worker.press("Enter")
+    expect(worker.part("position")).to_have_text("Turn 3 of 3")
+    worker.press("7")
+    worker.part("details").click()
+    worker.press("Enter")
+    assert worker.step == "review"
+
+
+def test_on_the_smallest_phone_the_feedback_and_continue_are_in_view(live, new_page):
+    worker = WorkerPage(new_page(viewport={"width": 320, "height": 568}, is_mobile=True, has_touch=True))
+    round = make_guarded_round()
+    round.exercises.filter(kind="practice").update(key=[{"turn": 2, "accept": ["NB"], "feedback": "It follows. " * 30}])
+    admit(worker.open(link_to(round), "ann"), round)
+    worker.page.locator(".option[value=B]").tap()
+    expect(worker.part("verdict")).to_be_in_viewport(ratio=1)
+    expect(worker.part("goOn")).to_be_in_viewport(ratio=1)
