@@ -1,5 +1,6 @@
 """A round's judgements and exercises over REST. Exercises are closed to readers, who might pass the answers on."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.db.models import QuerySet, TextField, Value
@@ -13,8 +14,10 @@ from rest_framework.views import APIView
 from access.policy import ResearchersOnly
 from access.serializers import read_body, read_query
 from annotation.actions import exercises
-from annotation.models import Judgement, Round, Target
+from annotation.actions.corrections import record_seen
+from annotation.models import Correction, Judgement, Round, Target
 from annotation.queries.exercises import dialogue_named, exercises_of, needed_answers, suggest_dialogues, voted_round
+from annotation.queries.team import dialogues_to_label
 from annotation.serializers import (
     ANY_STATUS,
     ExerciseSerializer,
@@ -40,8 +43,13 @@ class Judgements(GenericAPIView):
     def get(self, request: Request, name: str) -> Response:
         round = Round.objects.named(name)
         found = _matching(round, read_query(request, JudgementFilter))
+        # A colleague who labels must not see others' answers before giving their own.
+        if (to_label := dialogues_to_label(request.user)).exists():
+            found = found.exclude(target__task__dialogue__in=to_label)
         columns = ("id", "target_id", "participant_id", "label", "status", "path", "milliseconds", "comment")
         page: Any = self.paginate_queryset(found.values(*columns))
+        shown = Target.objects.filter(pk__in={row["target_id"] for row in page})
+        record_seen(request.user, shown.values_list("task__dialogue", flat=True))
         return self.get_paginated_response(_described(round, page))
 
 
@@ -94,6 +102,10 @@ def _described(round: Round, page: list[dict[str, Any]]) -> list[dict[str, Any]]
         participant_id: {"annotator": name, "group": group}
         for participant_id, name, group in participants.values_list("id", "worker__name", "group")
     }
+    corrections = defaultdict(list)
+    earlier = Correction.objects.filter(judgement__in=[row["id"] for row in page])
+    for correction in earlier.values("judgement", "label", "path", "comment", "corrected_at"):
+        corrections[correction.pop("judgement")].append(correction | {"path": correction["path"].split()})
     simulated = round.origin == Round.Origin.SIMULATED
     return [
         {
@@ -103,6 +115,7 @@ def _described(round: Round, page: list[dict[str, Any]]) -> list[dict[str, Any]]
             **row,
             "path": row["path"].split(),
             "simulated": simulated,
+            "corrections": corrections.get(row["id"], []),
         }
         for row in page
     ]

@@ -68,7 +68,7 @@ class Round(models.Model):
 
     class Notes(models.TextChoices):
         OPTIONAL = "optional", "Optional"
-        REQUIRED = "required", "Required with every PB or B"
+        REQUIRED = "required", "Required with every PB or B, or with Others"
         ONLY = "only", "Only notes, and no labels"
 
     name = models.CharField(max_length=NAME_LENGTH, unique=True)

@@ -3,7 +3,7 @@ from rest_framework import serializers as s
 
 from access.serializers import Input
 from annotation.answers import COMMENT_LENGTH
-from annotation.models import Exercise, Judgement, Round
+from annotation.models import Correction, Exercise, Judgement, Round
 from annotation.queries import exercises
 
 ANY_STATUS = "all"
@@ -75,6 +75,16 @@ class JudgementFilter(Input):
     commented = s.BooleanField(required=False, help_text="Only those with, or without, a comment.")
 
 
+class CorrectionSerializer(s.ModelSerializer):
+    """What a judgement said before its annotator corrected it."""
+
+    path = s.ListField(child=s.CharField())
+
+    class Meta:
+        model = Correction
+        fields = ["label", "path", "comment", "corrected_at"]
+
+
 class JudgementSerializer(s.Serializer):
     """One annotator's answer on one turn."""
 
@@ -91,3 +101,4 @@ class JudgementSerializer(s.Serializer):
     milliseconds = s.IntegerField(allow_null=True)
     comment = s.CharField()
     simulated = s.BooleanField(help_text="A program made this vote up.")
+    corrections = CorrectionSerializer(many=True, help_text="Its earlier answers, oldest first.")

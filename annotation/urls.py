@@ -1,13 +1,17 @@
 from django.urls import path
 
 from annotation import api, worker_api
-from annotation.views import exercises, worker
+from annotation.views import answers, exercises, worker
 
 app_name = "annotation"
 urlpatterns = [
     path("api/v1/work/assignments/<int:assignment_id>/", worker_api.submit, name="submit"),
     path("api/v1/work/next/", worker_api.next_assignment, name="next"),
     path("api/v1/work/assignments/<int:assignment_id>/skip/", worker_api.skip, name="skip"),
+    path("api/v1/work/answers/", answers.own_answers, name="own_answers"),
+    path("api/v1/work/assignments/<int:assignment_id>/answers/", answers.answered, name="answered"),
+    path("api/v1/work/assignments/<int:assignment_id>/correct/", answers.correct, name="correct"),
+    path("admin/rounds/<int:round_id>/label/", worker.label, name="label"),
     path("w/<str:code>/", worker.enter, name="enter"),
     path("admin/rounds/<int:round_id>/preview/", worker.preview, name="preview"),
     path("admin/taxonomies/versions/<int:version_id>/try/", worker.try_version, name="try_version"),

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 
 from annotation.actions.assignments import Reply, lease_next, skip_dialogue, submit_answers
 from annotation.answers import Answer, Comment
+from annotation.payload import rendered
 from crowd.http import read_body, ticket_digest, worker_endpoint
 
 
@@ -19,15 +20,15 @@ class Skip(msgspec.Struct):
 
 @worker_endpoint
 def next_assignment(request: HttpRequest) -> Reply:
-    return lease_next(ticket_digest(request))
+    return rendered(lease_next(ticket_digest(request)))
 
 
 @worker_endpoint
 def submit(request: HttpRequest, assignment_id: int) -> Reply:
     digest, body = ticket_digest(request), read_body(request, Submission)
-    return submit_answers(digest, assignment_id, body.answers, go_on=body.go_on)
+    return rendered(submit_answers(digest, assignment_id, body.answers, go_on=body.go_on))
 
 
 @worker_endpoint
 def skip(request: HttpRequest, assignment_id: int) -> Reply:
-    return skip_dialogue(ticket_digest(request), assignment_id, read_body(request, Skip).reason)
+    return rendered(skip_dialogue(ticket_digest(request), assignment_id, read_body(request, Skip).reason))

@@ -78,7 +78,7 @@ def _work(caller: Caller, skip_locked: bool) -> Reply | None:
     seat = seat_for(caller)
     if held := Assignment.objects.filter(participant_id=caller.participant_id, state=Assignment.State.LEASED).first():
         if (held.exercise_id or seat is Seat.YES) and places.renew_lease(caller, held.pk, held.task_id):
-            return payload.work_reply(caller, _held_assignment(held), done)
+            return payload.work_reply(caller, payload.assignment_of(held), done)
         Assignment.objects.filter(pk=held.pk).update(state=Assignment.State.LAPSED)
         return WAIT  # the next try starts without this task's lock
     limit_reached = caller.dialogues_per_worker is not None and done >= caller.dialogues_per_worker
@@ -93,13 +93,6 @@ def _work(caller: Caller, skip_locked: bool) -> Reply | None:
     if seat is Seat.YES and (reply := lease_another(caller, done, last_task, skip_locked=skip_locked)):
         return reply
     return WAIT if seat is not Seat.NO and not limit_reached and places.work_is_left(caller) else None
-
-
-def _held_assignment(held: Assignment) -> dict[str, Any]:
-    if held.task:
-        return payload.task_assignment(held.pk, held.task.pk, held.task.dialogue_id)
-    assert held.exercise
-    return payload.exercise_assignment(held.pk, held.exercise)
 
 
 def _exercise_reply(caller: Caller, exercise: Exercise, done: int) -> Reply:

@@ -8,7 +8,7 @@ from django.db.models import F, ProtectedError
 
 from annotation import locks
 from annotation.actions.assignments import mark
-from annotation.actions.rounds import close_if_full, first_wanted
+from annotation.actions.rounds import close_if_full, first_places
 from annotation.answers import COMMENT_LENGTH, storable
 from annotation.models import Assignment, Exercise, Round, Target, Task
 from annotation.queries.exercises import Key, askable_turns
@@ -29,6 +29,8 @@ def save_exercise(round: Round, dialogue: Dialogue, kind: str, answers: Sequence
             _correct(round, exercise, kind, answers)
             return exercise
         _check_not_closed(round)
+        if round.notes == Round.Notes.ONLY:
+            raise Refusal(f"{round} takes only notes, so it has no labels to practise, test or check.")
         exercise.kind, exercise.key = kind, _new_key(round, dialogue, kind, answers)
         if not exercise.pk:
             if round.exercises.count() >= MOST_EXERCISES:
@@ -51,8 +53,8 @@ def remove_exercise(round: Round, exercise_id: int) -> None:
     if exercise.assignments.exists():
         raise Refusal("Workers have had this dialogue, so it stays. To stop it counting, untick all of its answers.")
     if exercise.replaced_turns:
-        wanted = first_wanted(round)
-        task = Task.objects.create(round=round, dialogue=exercise.dialogue, places=round.annotators, wanted=wanted)
+        places, wanted = first_places(round, round.dialogue_count)
+        task = Task.objects.create(round=round, dialogue=exercise.dialogue, places=places, wanted=wanted)
         Target.objects.bulk_create(Target(task=task, turn_id=turn_id) for turn_id in exercise.replaced_turns)
         _recount(round, 1, len(exercise.replaced_turns))
     exercise.delete()

@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotation import locks
+from annotation.answers import codes_needing_notes
 from annotation.models import Exercise, Judgement, Note, Round, Target, Task
 from annotation.queries.rounds import has_work
 from annotation.signals import round_closed
@@ -62,8 +63,12 @@ def check_rules(round: Round) -> None:
             )
         if round.annotators < 2:
             raise Refusal("An overlap gives some dialogues a full panel, so ask for at least two annotators.")
-    if round.notes == Round.Notes.REQUIRED and not round.version.is_breakdown:
-        raise Refusal("Only a breakdown round asks why with every PB or B. A category can require a note of its own.")
+    if round.notes == Round.Notes.REQUIRED and not codes_needing_notes(round.version.scheme, round.notes):
+        raise Refusal(
+            f"{round.version} has no PB, B or Others to ask why about. A category can require a note of its own."
+        )
+    if round.notes == Round.Notes.ONLY and (round.has_training or round.check_every):
+        raise Refusal("A round that takes only notes has no labels to mark. Remove its exercises first.")
     if round.notes == Round.Notes.ONLY and (round.stop_early is not None or round.uses_flow):
         raise Refusal("A round that takes only notes has no labels, so it can't stop early or ask a decision flow.")
     if round.stop_early is not None:

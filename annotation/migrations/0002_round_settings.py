@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 choices=[
                     ("optional", "Optional"),
-                    ("required", "Required with every PB or B"),
+                    ("required", "Required with every PB or B, or with Others"),
                     ("only", "Only notes, and no labels"),
                 ],
                 default="optional",

@@ -21,6 +21,7 @@ class Caller(NamedTuple):
     annotators: int
     uses_flow: bool
     notes: str
+    source_id: int | None
     shows_reasoning: bool
     fixed_panel: bool
     stop_early: float | None

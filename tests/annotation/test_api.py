@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.models import Judgement, Round
+from tests.annotation.test_corrections import Invitee
 from tests.support.study import ApiWorker, make_corpus, make_round
 
 URL = "/api/v1/rounds/round/judgements/"
@@ -30,7 +31,7 @@ def test_a_judgement_has_its_turn_and_a_pseudonym(api, workers):
     assert row == {
         "id": row["id"], "dialogue": "d001", "subset": "beta", "turn": 2, "text": "Line 2 of chat 1",
         "annotator": workers[1].participant.worker.name, "group": "crowd", "label": "B", "status": "counted",
-        "path": [], "milliseconds": None, "comment": "", "simulated": False,
+        "path": [], "milliseconds": None, "comment": "", "simulated": False, "corrections": [],
     }  # fmt: skip
     assert "real-id" not in api.get(URL).text
     Round.objects.update(origin="simulated")
@@ -70,7 +71,7 @@ def test_a_label_matches_a_whole_code_among_several(api):
 def test_pages_keep_the_filter_and_give_each_row_once(api, workers, limit, django_assert_max_num_queries):
     whole, paged, url = rows(api, label="NB"), [], f"{URL}?label=NB&limit={limit}"
     while url:
-        with django_assert_max_num_queries(5):
+        with django_assert_max_num_queries(8):
             page = api.get(url).json()
         assert page["results"]
         paged, url = paged + page["results"], page["next"]
@@ -93,3 +94,15 @@ def test_a_query_that_would_mislead_is_refused(api, query, cause):
     make_round()
     refused = api.get(f"{URL}?{query}")
     assert refused.status_code == 400 and cause in refused.json()["detail"]
+
+
+def test_a_colleague_who_labels_sees_others_answers_only_after_their_own(api):
+    round = make_round(annotators=2)
+    ApiWorker(round).finish("B")
+    colleague = Invitee(round, "api-researcher")
+    assert rows(api) == []
+    sent = colleague.label()
+    assert colleague.correct(sent, labels=["PB"]).status_code == 200
+    seen = rows(api, turn=2)
+    assert [(row["label"], [it["label"] for it in row["corrections"]]) for row in seen] == [("B", []), ("PB", ["NB"])]
+    assert colleague.correct(sent, labels=["B"]).json()["reason"] == "seen"

@@ -241,3 +241,9 @@ def test_flags_mark_the_hasty_and_the_monotonous_only(round):
     careful.took(10), monotonous.took(10)
     flags = [worker.person(work).standing.flags for worker in (careful, hasty, monotonous)]
     assert flags == [(), ("too fast",), ("always alike",)]
+
+
+def test_a_round_that_takes_only_notes_has_no_exercises(db):
+    round = make_round(notes="only")
+    with pytest.raises(Refusal, match="only notes"):
+        save_exercise(round, round.corpus.dialogues.first(), "test", KEY)
