@@ -73,7 +73,7 @@ def rendered(step: dict[str, Any]) -> dict[str, Any]:
         if html := render_reply(assignment["context"]):
             assignment["context_html"] = html
         for turn in assignment["turns"]:
-            if html := turn_html(turn["speaker"], turn.get("kind", "message"), turn["text"]):
+            if html := turn_html(turn["speaker"], turn["text"], turn.get("kind", "message")):
                 turn["html"] = html
     return step
 

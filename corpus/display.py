@@ -10,9 +10,15 @@ _ONE_LINE = 80
 LONG_TEXT = 400  # a prompt or an instruction that is longer starts folded
 
 
-def turn_html(speaker: str, kind: str, text: str) -> str:
+def turn_html(speaker: str, text: str, kind: str = Turn.Kind.MESSAGE) -> str:
     """In a Markdown corpus. Empty for plain text, which is what a user types and what a tool returns."""
     return render_reply(text) if speaker == Turn.Speaker.SYSTEM and kind != Turn.Kind.RESULT else ""
+
+
+def turn_text(turn: Turn) -> str:
+    """Where only text can be kept, as in a manual's example: what it says, and then a line for each call."""
+    calls = [f"`{call.get('name')}({json.dumps(call.get('arguments'), ensure_ascii=False)})`" for call in turn.calls]
+    return "\n".join(filter(None, [turn.text, *calls]))
 
 
 def shown_calls(calls: list[dict[str, Any]]) -> list[dict[str, Any]]:

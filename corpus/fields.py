@@ -73,6 +73,11 @@ def flat_fields(extra: Any, prefix: str = "") -> dict[str, Any]:
     return fields
 
 
+def field_order(name: str) -> tuple[int, str]:
+    """A sort key that puts the top-level fields, such as `reward`, before those deep inside an object."""
+    return name.count("."), name
+
+
 def field_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))

@@ -10,7 +10,7 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from core.errors import NotFound, Refusal
-from corpus.fields import Condition, field_text, flat_fields, is_filterable, meets
+from corpus.fields import Condition, field_order, field_text, flat_fields, is_filterable, meets
 from corpus.models import Batch, Corpus, Dialogue, Membership, Turn
 from corpus.sql import id_list
 
@@ -106,7 +106,7 @@ def field_values(corpus: Corpus) -> dict[str, list[str]]:
         for name, value in flat_fields(extra).items():
             if len(values[name]) < _VALUES_PER_FIELD and field_text(value) not in values[name]:
                 values[name].update([field_text(value)] if is_filterable(name, value) else [])
-    return {name: sorted(values[name]) for name in sorted(values)}
+    return {name: sorted(values[name]) for name in sorted(values, key=field_order)}
 
 
 def filter_dialogues(dialogues: QuerySet[Dialogue], conditions: Sequence[Condition]) -> QuerySet[Dialogue]:

@@ -22,7 +22,7 @@ def shown_turn(context: template.Context, turn: Any) -> dict[str, Any]:
     hides_reasoning = "round" in context and not getattr(context["round"], "shows_reasoning", False)
     return {
         "kind": kind,
-        "html": mark_safe(turn_html(field("speaker"), kind, text) if _setting(context, "is_markdown") else ""),
+        "html": mark_safe(turn_html(field("speaker"), text, kind) if _setting(context, "is_markdown") else ""),
         "is_long": len(text) > LONG_TEXT,
         "calls": [call | {"arguments": list(call["arguments"].items())} for call in shown_calls(field("calls") or [])],
         "tool": tool_name(field("extra")),

@@ -75,8 +75,10 @@ document.addEventListener(
 );
 
 // A clicked button or fold doesn't take the focus, or Enter would press it again instead of moving on.
+// Nor does a second tap take it out of the note that the first one opened.
 document.addEventListener("mousedown", (event) => {
-  if (event.target.closest(":is(.desk, .top) :is(button, summary)")) event.preventDefault();
+  const isSecond = event.timeStamp - lastTap < DOUBLE_TAP_MILLISECONDS;
+  if (isSecond || event.target.closest(":is(.desk, .top) :is(button, summary)")) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {

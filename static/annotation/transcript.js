@@ -50,8 +50,8 @@ export function keepLastInView(log) {
   new ResizeObserver(() => scrollToLast(log)).observe(log);
 }
 
-/** Scrolls to the last turn: to its end, or if it doesn't fit, to its start and a glimpse of the turn before. */
+/** Scrolls to the last turn: to its end, or if it is long, to its start and a glimpse of the turn before. */
 export function scrollToLast(log) {
   const { offsetTop = 0, offsetHeight = 0 } = log.lastChild ?? {};
-  log.scrollTop = offsetTop - (offsetHeight > log.clientHeight ? log.clientHeight / 5 : 8);
+  log.scrollTop = offsetTop - (offsetHeight > Math.max(200, log.clientHeight / 2) ? log.clientHeight / 5 : 8);
 }

@@ -16,7 +16,7 @@ from agreement.models import Review
 from annotation.actions.corrections import record_seen
 from annotation.models import Judgement, Note, Round, Target
 from annotation.queries.team import dialogues_to_label
-from corpus.fields import field_text, flat_fields, is_filterable
+from corpus.fields import field_order, field_text, flat_fields, is_filterable
 from corpus.forms import SearchForm, search_query
 from corpus.models import Dialogue, Turn
 from corpus.queries import neighbour
@@ -60,7 +60,7 @@ def detail(request: HttpRequest, dialogue_id: int) -> HttpResponse:
     if tallies:
         record_seen(request.user, [dialogue.pk])
     search = SearchForm(request.GET).read()
-    fields = sorted(flat_fields(dialogue.extra).items())
+    fields = sorted(flat_fields(dialogue.extra).items(), key=lambda it: field_order(it[0]))
     context = {
         "dialogue": dialogue,
         "corpus": dialogue.corpus,

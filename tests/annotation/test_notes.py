@@ -97,8 +97,7 @@ def test_the_enter_that_ends_a_japanese_conversion_does_not_end_the_note(worker)
 
 
 def test_a_flow_that_ends_at_others_asks_why(worker):
-    round = make_round(dialogues=1, taxonomy="bu")
-    type(round).objects.update(notes="required")
+    round = make_round(dialogues=1, taxonomy="bu", notes="required")
     worker.open(link_to(round), "ann").wait_for("label")
     worker.page.keyboard.type("eit reads out a password\n1")
     worker.send()
@@ -125,3 +124,9 @@ def test_notes_on_a_whole_corpus_pass_over_the_turns_that_are_fine(worker):
     expect(worker.page.locator(".chip")).to_have_text(["Nothing wrong", "✎ repeats"])
     worker.send()
     assert notes() == [(4, "repeats")]
+
+
+def test_a_double_click_on_a_label_leaves_the_note_ready_for_typing(worker):
+    worker.open(link_to(make_round(notes="required")), "ann").wait_for("label")
+    worker.page.dblclick(".option[value=B]")
+    expect(worker.part("comment")).to_be_focused()
