@@ -10,7 +10,9 @@ from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
 
 from access.models import can_change
+from annotation.actions.corrections import record_seen
 from annotation.models import Assignment, Judgement, Round, Target, Task
+from annotation.queries.team import dialogues_to_label
 from corpus.models import Dialogue
 from crowd.models import Participant
 
@@ -76,7 +78,19 @@ class JudgementAdmin(ReadOnly):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Judgement]:
         hidden = Round.with_hidden.filter(state=Round.State.HIDDEN)
         rows = Judgement.objects.exclude(round__in=hidden).order_by("-id")
+        if (unlabelled := dialogues_to_label(request.user)).exists():
+            rows = rows.exclude(target__task__dialogue__in=unlabelled)
         return rows.prefetch_related("round", "target__turn__dialogue", "participant__worker")
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        record_seen(request.user, {row.target.turn.dialogue_id for row in listed.result_list})
+        return listed
+
+    def get_object(self, request: HttpRequest, *args: Any) -> Judgement | None:
+        if judgement := super().get_object(request, *args):
+            record_seen(request.user, [judgement.target.turn.dialogue_id])
+        return judgement
 
     def matching(self, words: str, tasks: QuerySet[Task]) -> Q:
         return Q(target__in=Target.objects.filter(task__in=tasks)) | (~Q(comment="") & Q(comment__icontains=words))

@@ -20,7 +20,7 @@ def found(client, path, **query):
 
 def test_the_lists_are_searched_and_filtered(researcher, worker, django_assert_max_num_queries):
     name = worker.participant.worker.name
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(18):
         assert found(researcher, JUDGEMENTS) == 8
     assert [found(researcher, JUDGEMENTS, q=q) for q in (name, "d000", "ODD line 2", "ann")] == [6, 4, 3, 0]
     assert [found(researcher, ASSIGNMENTS, q=q) for q in ("", name, "d001")] == [4, 3, 1]
@@ -33,3 +33,8 @@ def test_nobody_changes_a_row_and_readers_see_none(admin_client, reader, worker)
         for action, status in ((f"{row.pk}/change/", 403), (f"{row.pk}/delete/", 404), ("add/", 404)):
             assert admin_client.post(path + action, {"label": "NB", "post": "yes"}).status_code == status
         assert reader.get(path).status_code == reader.get(f"{path}{row.pk}/change/").status_code == 403
+
+
+def test_a_researcher_who_labels_sees_no_answer_on_a_dialogue_still_to_label(researcher, worker):
+    researcher.post(f"/admin/rounds/{worker.participant.posting.round.pk}/label/")
+    assert found(researcher, JUDGEMENTS) == 2
