@@ -41,7 +41,7 @@ class Condition(NamedTuple):
 
 
 def parse_conditions(texts: Iterable[str]) -> list[Condition]:
-    conditions = []
+    conditions: list[Condition] = []
     for text in dict.fromkeys(filter(None, map(str.strip, texts))):
         if len(text) > LONGEST_CONDITION or len(conditions) == MOST_CONDITIONS:
             raise Refusal(f"Give up to {MOST_CONDITIONS} conditions, each of up to {LONGEST_CONDITION} characters.")
@@ -64,7 +64,7 @@ def meets(fields: Mapping[str, Any], conditions: Sequence[Condition]) -> bool:
 
 def flat_fields(extra: Any, prefix: str = "") -> dict[str, Any]:
     """`Dialogue.extra`, with a dotted name for each field of a nested object."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, value in extra.items() if isinstance(extra, dict) else ():
         if isinstance(value, dict):
             fields |= flat_fields(value, f"{prefix}{name}.")

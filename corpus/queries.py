@@ -113,7 +113,7 @@ def filter_dialogues(dialogues: QuerySet[Dialogue], conditions: Sequence[Conditi
     """Refuses a field that none of them has. It reads each one's fields, so that both databases compare alike."""
     if not conditions:
         return dialogues
-    ids, names = [], set()
+    ids, names = [], set[str]()
     for pk, fields in fields_of(dialogues):
         names.update(fields)
         if meets(fields, conditions):
