@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,14 +16,19 @@ from rest_framework.views import APIView
 from access.serializers import Input, read_body, read_query
 from agreement import serializers
 from agreement.actions.reports import current_reports
-from agreement.actions.reviews import review_label, withdraw_review
-from agreement.models import Review
+from agreement.actions.reviews import Overtaken, add_remark, review_label, tick_mark, withdraw_review
+from agreement.models import Remark, Review
 from agreement.output.files import MEDIA_TYPES, comparison_files, history_files, pair_files, report_files
 from agreement.queries.labels import DEFAULT_THRESHOLD
-from agreement.queries.reports import annotator_named
-from agreement.queries.reviews import target_at
-from annotation.models import Round
+from agreement.queries.reports import annotator_named, taxonomies_named
+from agreement.queries.reviews import target_at, todo_of
+from agreement.queries.turns import turn_in_full
+from agreement.viewer import Viewer
+from annotation.models import Round, Target
 from jobs.api import ACCEPTED, accepted
+from taxonomy.actions import make_example
+from taxonomy.answers import LABEL_SEPARATOR
+from taxonomy.queries import named_version
 
 WAITING = "On 202 the figures are being computed: ask again, or follow the job. Its `state` is `failed` if it failed."
 
@@ -52,7 +57,8 @@ class FromReports(APIView):
     def get(self, request: Request, name: str) -> HttpResponse:
         query = read_query(request, self.query)
         threshold = query.get("threshold", DEFAULT_THRESHOLD)
-        current = current_reports(self.rounds(name, query), threshold, max_age=query["max_age"], brief=self.brief)
+        rounds, viewer = self.rounds(name, query), Viewer(request.user)
+        current = current_reports(rounds, threshold, max_age=query["max_age"], brief=self.brief, viewer=viewer)
         return accepted(request, current.awaited) if current.awaited else self.reply(current.readings, query)
 
 
@@ -108,7 +114,7 @@ class History(FromReports):
     query, brief = serializers.HistoryQuery, True
 
     def rounds(self, name: str, query: dict[str, Any]) -> list[Round]:
-        from agreement.comparisons import rounds_of, taxonomies_named
+        from agreement.comparisons import rounds_of
 
         self.taxonomies = taxonomies_named([name, query.get("beside", name)])
         return rounds_of(self.taxonomies)
@@ -120,25 +126,109 @@ class History(FromReports):
         return history_files(found).download(query["file"]) if "file" in query else Response({"histories": found})
 
 
+@described("Read the queue of divided turns", serializers.QueueQuery, serializers.QueuedTurns)
+class ReviewQueue(FromReports):
+    query = serializers.QueueQuery
+
+    def reply(self, readings: list[Any], query: dict[str, Any]) -> HttpResponse:
+        from agreement.queue import Queue
+
+        queue = Queue(readings[0], query["pair"], query["question"])
+        return Response(queue.as_json(query["show"], query["offset"], query["limit"]))
+
+
+def _turn_named(request: Request, name: str, given: dict[str, Any]) -> tuple[Round, Target]:
+    """Takes the dialogue and the turn out of a query or a body."""
+    round = Round.objects.named(name)
+    target = target_at(round, given.pop("dialogue"), given.pop("turn"))
+    Viewer(request.user).show([target.turn.dialogue_id])
+    return round, target
+
+
 @extend_schema(tags=["Reports"])
-@extend_schema_view(get=extend_schema(summary="List the reviews of a round's majority labels"))
+class ReviewedTurn(APIView):
+    @extend_schema(
+        summary="Read a turn's answers, verdicts and thread",
+        parameters=[serializers.TurnQuery],
+        responses=serializers.TurnInFull,
+    )
+    def get(self, request: Request, name: str) -> Response:
+        query = read_query(request, serializers.TurnQuery)
+        return Response(serializers.TurnInFull(turn_in_full(*_turn_named(request, name, query), **query)).data)
+
+
+@extend_schema(tags=["Reports"])
+@extend_schema_view(get=extend_schema(summary="List the verdicts that stand in a round"))
 class Reviews(ListAPIView):
     serializer_class = serializers.LabelReview
     queryset = Review.objects.none()
 
     def get_queryset(self) -> QuerySet[Review]:
         read_query(self.request, Input)
-        return Round.objects.named(self.kwargs["name"]).reviews.select_related("target__turn__dialogue")
+        reviews = Round.objects.named(self.kwargs["name"]).reviews.select_related("target__turn__dialogue")
+        return Viewer(self.request.user).narrow(reviews)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        reviews = super().paginate_queryset(queryset)
+        Viewer(self.request.user).show([review.target.turn.dialogue_id for review in reviews or ()])
+        return reviews
 
     @extend_schema(
-        summary="Accept or dispute a majority label, or settle a tie",
-        description="It replaces any earlier review of the turn.",
+        summary="Accept or dispute a majority label, or settle a turn",
+        description="It stands in place of any earlier verdict, which stays in the turn's history.",
         request=serializers.NewReview,
+        responses={200: serializers.GivenReview, 409: OpenApiResponse(description="Another verdict came first.")},
     )
     def post(self, request: Request, name: str) -> Response:
-        round, body = Round.objects.named(name), read_body(request, serializers.NewReview)
-        target = target_at(round, body.pop("dialogue"), body.pop("turn"))
-        return Response(serializers.LabelReview(review_label(round, target, reviewer=str(request.user), **body)).data)
+        body = read_body(request, serializers.NewReview)
+        try:
+            review = review_label(*_turn_named(request, name, body), reviewer=str(request.user), **body)
+        except Overtaken as overtaken:
+            return Response({"detail": str(overtaken)}, 409)
+        return Response(serializers.GivenReview(review).data)
+
+
+@extend_schema(tags=["Reports"])
+class Remarks(APIView):
+    @extend_schema(
+        summary="Add to a turn's thread, or mark the manual as unclear on it",
+        request=serializers.NewRemark,
+        responses={201: serializers.ThreadRemark},
+    )
+    def post(self, request: Request, name: str) -> Response:
+        body = read_body(request, serializers.NewRemark)
+        remark = add_remark(*_turn_named(request, name, body), author=str(request.user), **body)
+        return Response(serializers.ThreadRemark(remark).data, 201)
+
+
+@extend_schema(tags=["Reports"])
+class Examples(APIView):
+    @extend_schema(
+        summary="Make a turn an example or counter-example in the taxonomy's next draft",
+        request=serializers.NewExample,
+        responses=serializers.ChangedDraft,
+    )
+    def post(self, request: Request, name: str) -> Response:
+        round, body = Round.objects.named(name), read_body(request, serializers.NewExample)
+        turn = target_at(round, body.pop("dialogue"), body.pop("turn")).turn
+        draft = make_example(round.version, turn, LABEL_SEPARATOR.join(body.pop("labels")), **body)
+        return Response(serializers.ChangedDraft(draft).data)
+
+
+@extend_schema(tags=["Reports"])
+@extend_schema_view(get=extend_schema(summary="List the turns on which a taxonomy's manual is marked as unclear"))
+class ToDo(ListAPIView):
+    serializer_class = serializers.Mark
+    queryset = Remark.objects.none()
+
+    def get_queryset(self) -> QuerySet[Remark]:
+        read_query(self.request, Input)
+        return Viewer(self.request.user).narrow(todo_of(self.kwargs["name"]))
+
+    @extend_schema(summary="Tick a mark off the newest draft's to-do list, or put it back", request=serializers.Tick)
+    def post(self, request: Request, name: str) -> Response:
+        body = read_body(request, serializers.Tick)
+        return Response(serializers.Mark(tick_mark(named_version(f"{name}@draft"), body["id"], done=body["done"])).data)
 
 
 @extend_schema(tags=["Reports"])

@@ -13,7 +13,7 @@ from agreement.stats.coefficients import ALPHA, FIGURES, FLEISS
 from agreement.stats.intervals import FEWEST_ANNOTATORS, FEWEST_DIALOGUES, Effects, margins, margins_across_panels
 from agreement.wording import NAMES, Json, decimal, percent, signed
 from annotation.models import Judgement, Round
-from core.errors import NotFound, Refusal
+from core.errors import Refusal
 from taxonomy.changes import changes_between
 from taxonomy.models import Taxonomy
 
@@ -167,14 +167,6 @@ def usual_other(round: Round, others: list[Round]) -> Round | None:
     alike = [it for it in near if it.version.taxonomy_id == round.version.taxonomy_id]
     earlier = [it for it in alike if date_of(it) < date_of(round)]
     return earlier[-1] if earlier else next(iter(alike), None)
-
-
-def taxonomies_named(names: list[str]) -> list[Taxonomy]:
-    known = {taxonomy.name: taxonomy for taxonomy in Taxonomy.objects.order_by("name")}
-    for name in names:
-        if name not in known:
-            raise NotFound(f"There is no taxonomy named {name[:100]!r}. Choose from {', '.join(known)}.")
-    return [known[name] for name in dict.fromkeys(names)]
 
 
 def rounds_of(taxonomies: list[Taxonomy]) -> list[Round]:

@@ -57,6 +57,12 @@ class Review(models.Model):
         ]
 
     @property
+    def replaces(self) -> "Review | None":
+        """The verdict that stood when this one was given."""
+        last = Review.history.filter(target=self.target_id, pk__lt=self.pk).exclude(state=self.State.LATE).last()
+        return last if last and last.verdict != self.Verdict.WITHDRAWN else None
+
+    @property
     def in_words(self) -> str:
         """What its reviewer did."""
         return {

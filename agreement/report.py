@@ -18,6 +18,7 @@ from agreement.queries.labels import (
     settled_choices,
 )
 from agreement.stats.majority import NO_MAJORITY, NO_VOTES, THRESHOLD, TIE, Majority
+from agreement.viewer import OUTSIDER, Viewer
 from agreement.votes import labels_of, majority_under
 from agreement.wording import Json
 from annotation.models import Round
@@ -25,7 +26,15 @@ from corpus.models import Dialogue
 
 
 class Reading:
-    def __init__(self, report: Report, threshold: float = DEFAULT_THRESHOLD, *, out_of_date: bool = False) -> None:
+    def __init__(
+        self,
+        report: Report,
+        threshold: float = DEFAULT_THRESHOLD,
+        *,
+        out_of_date: bool = False,
+        viewer: Viewer = OUTSIDER,
+    ) -> None:
+        self.viewer = viewer
         self.report, self.round, self.out_of_date = report, report.round, out_of_date
         self.threshold = check_threshold(threshold)
         self.version = self.round.version
@@ -46,6 +55,11 @@ class Reading:
         by_target = {target: dict(zip(Review.SHOWN, row, strict=True)) for target, *row in rows}
         items = np.flatnonzero(np.isin(self.arrays.target_ids, list(by_target))).tolist()
         return {item: by_target[self.arrays.target_ids[item]] for item in items}
+
+    @cached_property
+    def is_visible(self) -> np.ndarray:
+        """By item: whether the viewer may see its answers."""
+        return ~np.isin(self.arrays.dialogue_ids, list(self.viewer.hidden))
 
     @cached_property
     def settled(self) -> np.ndarray:
@@ -142,12 +156,13 @@ class Reading:
         return rows
 
     def all_turns(self) -> list[Json]:
-        return self.turns(range(len(self.arrays.voters)))
+        return self.turns(np.flatnonzero(self.is_visible).tolist())
 
     def turns(self, items: Sequence[int]) -> list[Json]:
         """Each with its distribution beside its majority label, and any review."""
         arrays, chosen = self.arrays, np.array(items, dtype=int)
         dialogue_ids = arrays.dialogue_ids[chosen].tolist()
+        self.viewer.show(dialogue_ids)
         span = (min(dialogue_ids, default=0), max(dialogue_ids, default=0))
         dialogues = Dialogue.objects.filter(corpus=self.round.corpus_id, pk__range=span)
         source_ids = dict(dialogues.values_list("pk", "source_id"))
@@ -173,20 +188,6 @@ class Reading:
                 strict=True,
             )
         ]
-
-    def items_in(self, show: str) -> list[int]:
-        """One of the lists of agreement.queries.reviews.LISTS."""
-        if show in ("reviewed", "disputed"):
-            return [item for item, review in self.reviews.items() if show in ("reviewed", on_the_majority(review))]
-        decided = self.majority.decided_by
-        if show == "threshold":
-            wanted = decided == THRESHOLD
-        elif show == "ties":
-            wanted = (decided == TIE) | (decided == NO_MAJORITY)
-        else:
-            wanted = self.arrays.voters > 0
-            wanted[list(self.reviews) if show == "unreviewed" else []] = False
-        return np.flatnonzero(wanted).tolist()
 
 
 def on_the_majority(review: Json) -> str:

@@ -4,11 +4,13 @@ from typing import Any
 
 from rest_framework import serializers
 
+from access.policy import LARGEST_ID
 from access.serializers import Input
 from agreement.actions.reports import RECENT_SECONDS
 from agreement.actions.reviews import VERDICTS
 from agreement.models import Remark, Review
 from agreement.queries.labels import DEFAULT_THRESHOLD
+from agreement.queries.reviews import LISTS, QUEUES
 from annotation.answers import COMMENT_LENGTH
 
 _LARGEST = 2**31 - 1
@@ -188,15 +190,68 @@ class Histories(serializers.Serializer):
     histories = TaxonomyHistory(many=True)
 
 
-class NewReview(Input):
+class OneTurn(Input):
     dialogue = serializers.CharField(trim_whitespace=False, help_text="Its id in the corpus.")
     turn = serializers.IntegerField(min_value=-_LARGEST, max_value=_LARGEST)
+
+
+class TurnQuery(OneTurn):
+    threshold = _threshold()
+
+
+class NewReview(OneTurn):
     verdict = serializers.ChoiceField(VERDICTS, help_text="`settled` needs `labels`.")
     labels = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=200, help_text="The settled label."
     )
     note = serializers.CharField(default="", allow_blank=True, max_length=COMMENT_LENGTH)
     threshold = _threshold()
+    after = serializers.IntegerField(
+        min_value=0, max_value=LARGEST_ID, required=False,
+        help_text="The id of the verdict that you saw standing, or 0 for none. If another stands by now, you get 409.",
+    )  # fmt: skip
+
+
+class NewRemark(OneTurn):
+    text = serializers.CharField(default="", allow_blank=True, max_length=COMMENT_LENGTH)
+    is_unclear = serializers.BooleanField(default=False, help_text="It marks the manual as unclear on this turn.")
+
+
+class NewExample(OneTurn):
+    labels = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=200)
+    counter = serializers.BooleanField(default=False, help_text="Make it a counter-example.")
+    parts = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=200,
+        help_text="Of a category that has been split since: the draft's code of the part that you mean.",
+    )  # fmt: skip
+
+
+class ChangedDraft(serializers.Serializer):
+    draft = serializers.CharField(source="*")
+    based_on = serializers.CharField(source="parent")
+
+
+class Tick(Input):
+    id = serializers.IntegerField(min_value=1, max_value=LARGEST_ID, help_text="The mark's.")
+    done = serializers.BooleanField(default=True)
+
+
+class QueueQuery(FreshnessQuery):
+    show = serializers.ChoiceField(list(QUEUES | LISTS), default="open")
+    pair = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Two categories' codes: give it twice."
+    )
+    question = serializers.CharField(
+        default="", help_text="A question's id, for the turns where annotators parted there."
+    )
+    threshold = _threshold()
+    offset = serializers.IntegerField(min_value=0, max_value=_LARGEST, default=0)
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
+
+
+class QueuedTurns(serializers.Serializer):
+    items = serializers.IntegerField(help_text="The number of turns in the list.")
+    turns = _rows("The most divided first, each with its `context` and `answers`.")
 
 
 class LabelReview(serializers.ModelSerializer):
@@ -223,3 +278,36 @@ class ThreadRemark(serializers.ModelSerializer):
 class TurnDiscussion(serializers.Serializer):
     verdicts = PastVerdict(many=True, help_text="Oldest first. At most one is `standing`.")
     thread = ThreadRemark(many=True)
+
+
+class GivenReview(LabelReview):
+    replaces = PastVerdict(allow_null=True, help_text="The verdict that stood before. It stays in the history.")
+
+    class Meta(LabelReview.Meta):
+        fields = (*LabelReview.Meta.fields, "replaces")  # type: ignore[assignment]
+
+
+class TurnInFull(TurnDiscussion):
+    dialogue = serializers.CharField()
+    turn = serializers.IntegerField()
+    dialogue_context = serializers.CharField(allow_blank=True)
+    context = _rows("The turn, after those that lead up to it.")  # type: ignore[assignment]
+    answers = _rows("Each counted answer's `annotator`, `labels`, `path` and `comment`.")
+    votes = serializers.DictField(child=serializers.IntegerField())
+    majority = serializers.CharField(allow_null=True)
+    decided_by = serializers.CharField()
+    review = PastVerdict(allow_null=True, help_text="The verdict that stands.")
+    final = serializers.CharField(allow_null=True, help_text="The settled label, or else the majority label.")
+    final_source = serializers.CharField(allow_null=True, help_text="`settled` or `majority`.")
+    is_breakdown_target = serializers.BooleanField(allow_null=True, help_text="Null unless it is a breakdown round.")
+
+
+class Mark(serializers.ModelSerializer):
+    round = serializers.CharField(source="round.name")
+    dialogue = serializers.CharField(source="target.turn.dialogue.source_id")
+    turn = serializers.IntegerField(source="target.turn.index")
+    is_done = serializers.BooleanField(help_text="It is ticked off in the taxonomy's newest draft.")
+
+    class Meta:
+        model = Remark
+        fields = ("id", "round", "dialogue", "turn", "author", "text", "written_at", "is_done")

@@ -13,6 +13,7 @@ report_pages = [
     path("flow/", reports.flow, name="flow"),
     path("parts/", reports.parts, name="parts"),
     path("files/<str:file>", reports.download, name="file"),
+    path("queue/", reviews.queue, name="queue"),
     path("labels/", reviews.labels, name="labels"),
     path("labels/<int:target_id>/", reviews.review, name="review"),
     path("annotators/", annotators.annotators, name="annotators"),
@@ -27,12 +28,18 @@ round_endpoints = [
     path("report/pair/", api.ReportPair.as_view(), name="api_pair"),
     path("report/comparison/", api.ReportComparison.as_view(), name="api_comparison"),
     path("reviews/", api.Reviews.as_view(), name="api_reviews"),
+    path("reviews/queue/", api.ReviewQueue.as_view(), name="api_queue"),
+    path("reviews/turn/", api.ReviewedTurn.as_view(), name="api_turn"),
+    path("reviews/remarks/", api.Remarks.as_view(), name="api_remarks"),
+    path("reviews/examples/", api.Examples.as_view(), name="api_examples"),
     path("reviews/<int:review_id>/", api.OneReview.as_view(), name="api_review"),
 ]
 
 urlpatterns = [
     path("admin/rounds/<int:round_id>/report/", include(report_pages)),
     path("admin/taxonomies/<int:taxonomy_id>/history/", comparisons.history, name="history"),
+    path("admin/todo/<int:version_id>/", reviews.tick, name="tick"),
     path("api/v1/rounds/<str:name>/", include(round_endpoints)),
     path("api/v1/taxonomies/<str:name>/history/", api.History.as_view(), name="api_history"),
+    path("api/v1/taxonomies/<str:name>/todo/", api.ToDo.as_view(), name="api_todo"),
 ]

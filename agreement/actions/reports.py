@@ -10,6 +10,7 @@ from django.utils import timezone
 from agreement.models import Report
 from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
 from agreement.queries.reports import bases, stored_reports
+from agreement.viewer import OUTSIDER, Viewer
 from agreement.wording import Json
 from annotation.models import Round
 from core.db import snapshot
@@ -90,7 +91,12 @@ class Current:
 
 
 def current_reports(
-    rounds: list[Round], threshold: float = DEFAULT_THRESHOLD, *, max_age: int = RECENT_SECONDS, brief: bool = False
+    rounds: list[Round],
+    threshold: float = DEFAULT_THRESHOLD,
+    *,
+    max_age: int = RECENT_SECONDS,
+    brief: bool = False,
+    viewer: Viewer = OUTSIDER,
 ) -> Current:
     """An open round's report passes if it lacks only the answers of the last `max_age` seconds."""
     from agreement.report import Reading
@@ -105,7 +111,7 @@ def current_reports(
             if not stored.is_recent(timedelta(seconds=max_age)):
                 current.awaited = job
         if stored.report:
-            current.readings.append(Reading(stored.report, threshold, out_of_date=not stored.is_fresh))
+            current.readings.append(Reading(stored.report, threshold, out_of_date=not stored.is_fresh, viewer=viewer))
         else:
             current.is_complete = False
     return current

@@ -1,16 +1,17 @@
 """What a team says of a turn: verdicts on its label, and remarks in its thread. Nothing is overwritten."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
 from agreement.models import Remark, Review
-from agreement.queries.labels import DEFAULT_THRESHOLD, check_threshold
-from agreement.queries.reviews import majority_now
+from agreement.queries.labels import DEFAULT_THRESHOLD
+from agreement.queries.reviews import marks_for, tally_of
 from annotation.answers import COMMENT_LENGTH, storable
-from annotation.models import Round, Target
-from core.errors import Refusal
-from taxonomy.answers import stored_label
+from annotation.models import Judgement, Round, Target
+from core.errors import NotFound, Refusal
+from taxonomy.answers import split_label, stored_label
+from taxonomy.models import Version
 
 Verdict, State = Review.Verdict, Review.State
 VERDICTS = [Verdict.ACCEPTED.value, Verdict.DISPUTED.value, Verdict.SETTLED.value]
@@ -37,7 +38,7 @@ def review_label(
     `seen` is the majority label that the reviewer was shown, and `after` the id of the verdict that stood then, or 0.
     If one that says otherwise stands by now, theirs is only kept in the history, and `Overtaken` is raised.
     """
-    majority = _majority_of(round, target, check_threshold(threshold))
+    majority = _majority_of(round, target, threshold)
     label = stored_label(round.version.scheme, labels) if labels else ""
     if seen is not None and seen != majority:
         raise Refusal("This turn's votes changed its majority label after you opened it. Please look at it again.")
@@ -45,7 +46,7 @@ def review_label(
     said = {"verdict": verdict, "majority": majority, "label": label, "note": _text(note), "reviewer": _name(reviewer)}
     with transaction.atomic():
         standing = _hold(target)
-        if standing and all(getattr(standing, field) == value for field, value in said.items()):
+        if standing and standing == Review.history.filter(target=target).last() and _says(standing, said):
             return standing
         first = _unseen(standing, after)
         if first is None or (first.verdict, first.label) == (verdict, label):
@@ -77,9 +78,23 @@ def add_remark(round: Round, target: Target, text: str, *, author: str = "", is_
         raise Refusal("Write what you want to say first.")
     _hold(target)
     last = target.remarks.last()
-    if last and all(getattr(last, field) == value for field, value in said.items()):
+    if last and _says(last, said):
         return last
     return Remark.objects.create(round=round, target=target, **said)
+
+
+def tick_mark(draft: Version, mark_id: int, *, done: bool = True) -> Remark:
+    """Ticks a mark of an unclear manual off a draft's to-do list, or puts it back."""
+    if not draft.is_draft:
+        raise Refusal(f"{draft} is published, so its to-do list no longer changes.")
+    marks = marks_for(draft.taxonomy, draft).filter(pk=mark_id)
+    if not Remark.objects.filter(pk__in=marks.values("pk")).update(done_in=draft if done else None):
+        raise NotFound(f"The to-do list of {draft.taxonomy} has no mark {mark_id}.")
+    return marks.get()
+
+
+def _says(row: Review | Remark, said: Mapping[str, object]) -> bool:
+    return all(getattr(row, field) == value for field, value in said.items())
 
 
 def _hold(target: Target) -> Review | None:
@@ -97,9 +112,11 @@ def _meanwhile(first: Review) -> str:
 
 
 def _majority_of(round: Round, target: Target, threshold: float) -> str:
-    if (majority := majority_now(round, target, threshold)) is None:
+    """From the votes themselves, since a report may lag. It is "" where they give no label."""
+    labels = target.judgements.filter(status=Judgement.Status.COUNTED).values_list("label", flat=True)
+    if not labels:
         raise Refusal("This turn has no votes to review.")
-    return majority
+    return tally_of(round, [split_label(label) for label in labels], threshold)["majority"] or ""
 
 
 def _check(verdict: str, majority: str, label: str) -> None:

@@ -34,3 +34,8 @@ class ReportCommand(HatanCommand):
         if folder := options["save"]:
             self.stderr.write(f"Wrote {len(files.save(folder))} files to {folder}.", style_func=str)
         self.reply(options, data, f"{text}\n\n{files.caveat}".rstrip())
+
+
+def add_threshold(parser: CommandParser) -> None:
+    help = "the share of the votes that PB or B needs to be the majority label (default: 0.5)"
+    parser.add_argument("--threshold", type=float, default=DEFAULT_THRESHOLD, metavar="T", help=help)

@@ -37,14 +37,30 @@ def report_text(report: Json) -> str:
 
 def cell_text(cell: Json) -> str:
     parts = [f"{' × '.join(cell['codes'])}: {amount(cell['pairs'], 'pair')} on {amount(cell['items'], 'turn')}"]
-    for turn in cell["turns"]:
-        said = [f"{line['speaker']}: {line['text']}" for line in turn["context"]]
-        answers = [
-            " ".join([">", "+".join(it["labels"]), it["annotator"] or "anonymous", *it["path"], it["comment"]]).strip()
-            for it in turn["answers"]
-        ]
-        parts.append(_lines(f"{turn['dialogue']}, turn {turn['turn']}", said + answers))
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *map(turn_text, cell["turns"])])
+
+
+def queue_text(name: str, queue: Json) -> str:
+    return "\n\n".join([f"{name}: {amount(queue['items'], 'turn')}", *map(turn_text, queue["turns"])])
+
+
+def turn_text(turn: Json) -> str:
+    """With its verdicts and its thread, where it has them."""
+    lines = [
+        f"{line['speaker']}: {line['text']}" + "".join(f" [calls {call.get('name')}]" for call in line["calls"])
+        for line in turn["context"]
+    ]
+    lines += [
+        " ".join([">", "+".join(it["labels"]), it["annotator"] or "anonymous", *it["path"], it["comment"]]).strip()
+        for it in turn["answers"]
+    ]
+    if turn["final"]:
+        lines.append(f"Final label: {turn['final']} ({turn['final_source']})")
+    for it in turn.get("verdicts", []):
+        lines.append(f"{it.reviewer or 'Someone'} {it.in_words} ({it.state}). {it.note}".strip())
+    for it in turn.get("thread", []):
+        lines.append(f"{it.author or 'Someone'}: {'The manual is unclear here. ' * it.is_unclear}{it.text}".strip())
+    return _lines(f"{turn['dialogue']}, turn {turn['turn']}", lines)
 
 
 def comparison_text(comparison: Json) -> str:

@@ -15,6 +15,7 @@ from agreement.wording import figures_of
 from annotation.models import Round, Task
 from core.errors import NotFound, Refusal
 from crowd.models import Participant
+from taxonomy.models import Taxonomy
 
 FORMAT = 2  # raise it when a stored report's content changes
 
@@ -114,3 +115,11 @@ def annotator_named(round: Round, name: str) -> Participant:
     if not found:
         raise NotFound(f"{round} has no annotator named {name[:200]!r}.")
     return found[0]
+
+
+def taxonomies_named(names: list[str]) -> list[Taxonomy]:
+    known = {taxonomy.name: taxonomy for taxonomy in Taxonomy.objects.order_by("name")}
+    for name in names:
+        if name not in known:
+            raise NotFound(f"There is no taxonomy named {name[:100]!r}. Choose from {', '.join(known)}.")
+    return [known[name] for name in dict.fromkeys(names)]

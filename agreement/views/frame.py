@@ -13,6 +13,7 @@ from access.pages import View, admin_page, render_page
 from agreement.actions.reports import current_reports
 from agreement.advice import caveat
 from agreement.queries.labels import DEFAULT_THRESHOLD
+from agreement.viewer import Viewer
 from agreement.wording import Json
 from annotation.models import Round
 from core.errors import Refusal
@@ -25,6 +26,7 @@ SECTIONS = {
     "categories": "Categories",
     "flow": "Flow",
     "parts": "Turns and systems",
+    "queue": "Queue",
     "labels": "Majority labels",
     "annotators": "Annotators",
     "compare": "Compare",
@@ -44,8 +46,8 @@ def report_page(template: str, section: str) -> Callable[[Callable[..., Json | H
         @wraps(view)
         def page(request: HttpRequest, round_id: int, **arguments: Any) -> HttpResponse:
             round = round_or_404(round_id)
-            current = current_reports([round], threshold_in(request.GET))
-            frame = {"round": round, "tab": "report", "current": current}
+            current = current_reports([round], threshold_in(request.GET), viewer=Viewer(request.user))
+            frame: Json = {"round": round, "tab": "report", "current": current}
             if not current.is_complete:
                 return render_page(request, "agreement/base.html", f"Report on {round}", frame)
             reading = current.readings[0]
@@ -55,10 +57,10 @@ def report_page(template: str, section: str) -> Callable[[Callable[..., Json | H
             frame |= {"report": reading.summary, "section": section, "sections": _sections(reading)}
             frame |= {"computed_at": reading.report.computed_at, "at_threshold": at_threshold(reading)}
             frame |= {"files_url": f"{reverse('agreement:report', args=[round_id])}files/"}
-            frame |= {"files_query": at_threshold(reading)}
+            frame |= {"files_query": at_threshold(reading), "viewer": reading.viewer}
             frame["caveat"] = caveat(reading.summary | {"out_of_date": False})  # which has a notice of its own
-            title = f"{round}: {SECTIONS[section]}"
-            return render_page(request, f"agreement/{template}.html", title, frame | shown)
+            frame |= shown
+            return render_page(request, f"agreement/{template}.html", f"{round}: {SECTIONS[frame['section']]}", frame)
 
         return admin_page(page)
 

@@ -1,4 +1,4 @@
-// Changes a report's view in place, and gives the review its keys.
+// Changes a report's view in place.
 let loading;
 
 // Replaces each [data-live] part with its namesake in the page at `url`.
@@ -43,10 +43,4 @@ form?.addEventListener("input", async ({ target }) => {
     await show(url);
   }
   busy = false;
-});
-
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.isComposing) return;
-  if (event.target.closest("input:not([type=checkbox]), textarea, select")) return;
-  [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key.toLowerCase() === event.key.toLowerCase())?.click();
 });

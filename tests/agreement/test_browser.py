@@ -25,6 +25,7 @@ def test_a_researcher_waits_for_a_report_moves_the_threshold_and_reviews(live, p
     page.get_by_role("link", name="Row shares").click()
     expect(page.locator(".heat svg")).to_contain_text("shares of each row")
     assert "threshold=0.45" in page.url
+    assert page.get_by_role("link", name="Export").get_attribute("href").endswith("?threshold=0.45")
 
     page.get_by_role("link", name="Majority labels").click()
     page.get_by_role("link", name="Review these").click()
@@ -33,7 +34,7 @@ def test_a_researcher_waits_for_a_report_moves_the_threshold_and_reviews(live, p
     page.keyboard.press("a")
     expect(page.get_by_text("2 of 4")).to_be_visible()
     page.get_by_label("Note").press_sequentially("a bad reply")
-    page.get_by_label("Settled label").select_option("B")
+    page.get_by_role("radio", name="B Breakdown").check()
     page.get_by_role("button", name="Dispute").click()
     page.get_by_role("link", name="All turns with votes").click()
     expect(page.get_by_text("50% disputed")).to_be_visible()

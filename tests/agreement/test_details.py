@@ -103,7 +103,12 @@ def test_every_file_is_well_formed_and_says_that_votes_are_simulated(round, read
 
 def pages_of(round):
     pages = ["", "?heat=shares", "categories/", "categories/?level=main", "flow/", "parts/", "labels/", "annotators/"]
-    pages += ["cell/?row=R3&column=C3", f"labels/{target_at(round, 'd000', 2).pk}/"]
+    pages += [
+        "queue/",
+        "queue/?show=divided&pair=R3+C3",
+        "cell/?row=R3&column=C3",
+        f"labels/{target_at(round, 'd000', 2).pk}/",
+    ]
     pages += [f"annotators/{participant(round, 'a').pk}/", "annotators/pair/?first=a&second=b"]
     return [f"/admin/rounds/{round.pk}/report/{page}" for page in pages]
 
@@ -125,7 +130,7 @@ def test_no_page_runs_more_queries_for_a_larger_round(round, researcher):
         return len(captured)
 
     for small_page, large_page in zip(pages_of(round), pages_of(large), strict=True):
-        assert queries(large_page) <= queries(small_page) <= 20, large_page
+        assert queries(large_page) <= queries(small_page) <= 25, large_page
 
 
 @pytest.mark.parametrize(
@@ -135,6 +140,9 @@ def test_no_page_runs_more_queries_for_a_larger_round(round, researcher):
         ("?threshold=abc", 400),
         ("labels/?threshold=2", 400),
         ("labels/?show=x&page=1e9", 200),
+        ("queue/?pair=R3+zz", 404),
+        ("queue/?pair=R3", 400),
+        ("queue/?question=none", 404),
         ("cell/", 404),
         ("cell/?row=R3&column=zz", 404),
         ("files/none.csv", 404),

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from agreement.management.base import ReportCommand
 from agreement.output.files import history_files
 from agreement.output.text import history_text
+from agreement.queries.reports import taxonomies_named
 
 
 class Command(ReportCommand):
@@ -15,7 +16,7 @@ class Command(ReportCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agreement.comparisons import histories, rounds_of, taxonomies_named
+        from agreement.comparisons import histories, rounds_of
 
         taxonomies = taxonomies_named(options["taxonomies"])
         found = histories(taxonomies, [self.read(round) for round in rounds_of(taxonomies)])

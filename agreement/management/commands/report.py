@@ -2,10 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agreement.management.base import ReportCommand
+from agreement.management.base import ReportCommand, add_threshold
 from agreement.output.files import pair_files, report_files
 from agreement.output.text import cell_text, report_text
-from agreement.queries.labels import DEFAULT_THRESHOLD
 from agreement.queries.reports import annotator_named
 from annotation.models import Round
 from core.errors import NotFound, Refusal
@@ -16,10 +15,7 @@ class Command(ReportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("round", metavar="ROUND")
-        parser.add_argument(
-            "--threshold", type=float, default=DEFAULT_THRESHOLD, metavar="T",
-            help="the share of the votes that PB or B needs to be the majority label (default: 0.5)",
-        )  # fmt: skip
+        add_threshold(parser)
         instead = parser.add_mutually_exclusive_group()
         instead.add_argument("--table", metavar="NAME", help="print one table, such as merges or annotators")
         instead.add_argument("--pair", nargs=2, metavar="ANNOTATOR", help="print two annotators' table and κ")
