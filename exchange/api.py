@@ -8,22 +8,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.policy import may_change
 from access.serializers import read_body, read_query
 from annotation.models import Round
 from corpus.models import Corpus
 from exchange.actions.exports import FORMATS
-from exchange.actions.imports import checked_options
-from exchange.exports import Export
+from exchange.actions.imports import checked_options, queue_import
+from exchange.actions.releases import public_export, queue_release
+from exchange.exports import Audience, Export
 from exchange.files import keep_upload
-from exchange.responses import bundle_response, export_response
-from exchange.serializers import CorpusExportQuery, NewImport, NewRelease, RoundExportQuery
-from exchange.tasks import queue_import, queue_release
+from exchange.queries import other_fields
+from exchange.responses import BYTES, bundle_response, export_response
+from exchange.serializers import CorpusExportQuery, NewImport, NewRelease, ReleaseFields, RoundExportQuery
 from jobs.api import ACCEPTED, accepted
 
 _TAGS = ["Imports and exports"]
 _FILES = {
-    (200, kind.content_type.partition(";")[0]): OpenApiResponse(OpenApiTypes.BINARY, "The file, streamed.")
-    for kind in FORMATS.values()
+    (200, kind.partition(";")[0]): OpenApiResponse(OpenApiTypes.BINARY, "The file, streamed.")
+    for kind in (BYTES, *(format.content_type for format in FORMATS.values()))
 }
 
 
@@ -38,6 +40,7 @@ class Imports(APIView):
         """
         options = read_body(request, NewImport)
         file, preview = options.pop("file"), options.pop("preview")
+        options["map"] = list(filter(None, options["map"]))
         checked_options(**options)
         return accepted(request, queue_import(keep_upload(file), options, preview=preview))
 
@@ -48,10 +51,12 @@ class RoundExport(APIView):
         """Every annotator's answer, the distribution and the majority label, from one view of the round.
 
         An error-category round comes with the votes of the breakdown round that its turns came from.
+        A reader's token gets pseudonyms, and neither the discussions nor a file's fields about its annotators.
         """
         query = read_query(request, RoundExportQuery)
         format = query.pop("format")
-        return export_response(Export.of_round(Round.objects.named(name), **query), format)
+        export = Export.of_round(Round.objects.named(name), audience=Audience.of(may_change(request)), **query)
+        return export_response(request, export, format)
 
 
 class CorpusExport(APIView):
@@ -62,7 +67,8 @@ class CorpusExport(APIView):
         responses=_FILES,
     )
     def get(self, request: Request, name: str) -> HttpResponseBase:
-        return export_response(Export(Corpus.objects.named(name)), read_query(request, CorpusExportQuery)["format"])
+        export = Export(Corpus.objects.named(name), audience=Audience.of(may_change(request)))
+        return export_response(request, export, read_query(request, CorpusExportQuery)["format"])
 
 
 class Release(APIView):
@@ -77,4 +83,10 @@ class Release(APIView):
         responses={(200, "application/zip"): OpenApiResponse(OpenApiTypes.BINARY, "The release's folder, zipped.")},
     )
     def get(self, request: Request, name: str) -> HttpResponseBase:
-        return bundle_response(Round.objects.named(name))
+        return bundle_response(request, Round.objects.named(name))
+
+
+class OtherFields(APIView):
+    @extend_schema(summary="List the other fields that a release can publish", tags=_TAGS, responses=ReleaseFields)
+    def get(self, request: Request, name: str) -> Response:
+        return Response({"fields": other_fields(public_export(Round.objects.named(name)))})

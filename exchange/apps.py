@@ -1,9 +1,7 @@
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.apps import AppConfig
-from django.db import transaction
 from django.utils import timezone
 
 from crowd.signals import workers_changed
@@ -15,7 +13,7 @@ class ExchangeConfig(AppConfig):
 
     def ready(self) -> None:
         housekeeping.connect(tidy_imports)
-        workers_changed.connect(delete_releases)
+        workers_changed.connect(forget_worker)
 
 
 def tidy_imports(**signal: Any) -> None:
@@ -31,13 +29,9 @@ def tidy_imports(**signal: Any) -> None:
         discard_corpus(corpus)
 
 
-def delete_releases(posting_ids: list[int], erased: bool, **signal: Any) -> None:
-    """A stored bundle would still hold the comments of a worker whose data was erased."""
-    from django.db.models import Q
-
-    from annotation.models import Round
-    from exchange.files import RELEASES, delete_tagged
+def forget_worker(posting_ids: list[int], erased: bool, **signal: Any) -> None:
+    from exchange.actions.erasures import delete_releases, forget_annotator
 
     if erased:
-        rounds = Round.objects.filter(Q(posting__in=posting_ids) | Q(source__posting__in=posting_ids))
-        transaction.on_commit(partial(delete_tagged, RELEASES, {str(round.pk) for round in rounds}))
+        delete_releases(posting_ids)
+        forget_annotator(signal.get("source", ""), signal.get("names", ()))

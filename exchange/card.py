@@ -29,7 +29,7 @@ def files_of(round: Round, *, is_earlier: bool) -> RoundFiles:
     return RoundFiles(f"taxonomy/{version}.yaml", f"taxonomy/{version}-manual", agreement)
 
 
-def dataset_card(export: Export, reports: list[Json], license: str) -> str:
+def dataset_card(export: Export, reports: list[Json], license: str, more_files: dict[str, str]) -> str:
     simulated = any(round.origin == Round.Origin.SIMULATED for round in export.rounds)
     header: dict[str, Any] = {
         "pretty_name": export.name + " (simulated votes)" * simulated,
@@ -52,6 +52,6 @@ def dataset_card(export: Export, reports: list[Json], license: str) -> str:
         }
         for round, report in zip(export.rounds, reports, strict=True)
     ]
-    context = {"export": export, "stages": stages, "simulated": simulated, "data": DATA_FILES}
+    context = {"export": export, "stages": stages, "simulated": simulated, "data": DATA_FILES, "more": more_files}
     front = yaml.safe_dump(header, allow_unicode=True, sort_keys=False)
     return f"---\n{front}---\n\n{render_to_string('exchange/card.md', context).strip()}\n"

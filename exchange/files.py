@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -18,6 +18,9 @@ from exchange import limits
 UPLOADS, RELEASES = "uploads", "releases"
 KEPT_DAYS = {UPLOADS: 2, RELEASES: 7}
 TOO_LARGE = f"The upload is over {limits.UPLOAD_BYTES // limits.MB} MB. Zip it, or use the hatan command on the server."
+GONE = (
+    f"This upload is gone: one is kept for {KEPT_DAYS[UPLOADS]} days, or until an annotator is erased. Upload it again."
+)
 
 
 def keep_upload(file: File) -> str:
@@ -33,15 +36,24 @@ def keep(shelf: str, file: File, tag: str = "") -> str:
     return default_storage.save(f"{shelf}/{int(time.time())}-{uuid.uuid4().hex}-{tag}/{name}", file)
 
 
+def check_kept(stored: str) -> None:
+    if not default_storage.exists(stored):
+        raise Refusal(GONE)
+
+
 @contextmanager
 def local_copy(stored: str) -> Iterator[Path]:
-    if not default_storage.exists(stored):
-        raise Refusal(f"Uploads are kept for {KEPT_DAYS[UPLOADS]} days, and this one is gone. Upload it again.")
+    check_kept(stored)
     with tempfile.TemporaryDirectory(prefix="hatan-") as folder:
         path = Path(folder, PurePosixPath(stored).name)
         with default_storage.open(stored) as source, path.open("wb") as copy:
             shutil.copyfileobj(source, copy)
         yield path
+
+
+def delete_kept(names: Iterable[str]) -> None:
+    for stored in names:
+        _delete(str(PurePosixPath(stored).parent))
 
 
 def delete_expired() -> None:

@@ -1,5 +1,6 @@
 """What the readers make of a file, whatever its format."""
 
+from enum import IntEnum
 from typing import Any
 
 import msgspec
@@ -8,34 +9,15 @@ from msgspec import Struct, field
 from core.errors import Refusal
 from exchange import limits
 
-
-class Options(Struct, kw_only=True):
-    """What the user says about an import. An empty value means the default."""
-
-    name: str
-    round: str = ""
-    taxonomy: str = ""
-    only: str = ""
-    encoding: str = ""
-    sheet: str = ""
-    label_columns: str = ""
+MESSAGE, CALL, RESULT, INSTRUCTION = KINDS = ("message", "call", "result", "instruction")
+UNNUMBERED = -1
+# The status of an export's settled label. It comes in beside the votes, with the majority label as its comment.
+SETTLED = "settled"
 
 
-OPTION_LENGTH = 1000
-OPTION_HELP = {
-    "name": "The corpus to create, or to add to.",
-    "round": "The round for the labels, to create or to add to. By default it has the corpus's name.",
-    "taxonomy": "The taxonomy of the labels, such as bu or bu@1. By default the one that the file names, or breakdown.",
-    "only": "A pattern for the paths to read inside a folder or zip, such as */dbdc3_revised/en/dev/*.",
-    "encoding": "The encoding of text files that are not UTF-8, such as cp932, cp1252 or utf-16.",
-    "sheet": "The sheet to read, in a workbook that has several tables.",
-    "label_columns": "In a table with a column of labels per annotator: their headers, with commas between.",
-}
-
-
-class Vote(Struct, gc=False):
+class Vote(Struct, gc=False, array_like=True, omit_defaults=True):
     annotator: str  # empty for an anonymous vote
-    label: str  # as written, until `exchange.rules` makes it the stored form
+    label: str  # as written, until `exchange.rules` makes it the stored form. With none, the comment is a note.
     comment: str = ""
     extra: str | None = None  # JSON text
     status: str = "counted"
@@ -44,20 +26,34 @@ class Vote(Struct, gc=False):
     group: str = ""
     excluded_reason: str = ""
     row: int = 0  # in a table
+    place: str = ""  # its file and row, where that is not its dialogue's file
 
 
-class TurnRecord(Struct, gc=False):
+class TurnRecord(Struct, gc=False, array_like=True, omit_defaults=True):
     at: str  # a row or a JSON path
     index: int
-    speaker: str
+    speaker: str  # in a log or table it is a role of `exchange.words`, until `exchange.turns.settle`
     text: str
-    is_tool: bool = False
+    kind: str = MESSAGE
     extra: str | None = None
     votes: list[Vote] = field(default_factory=list)
     earlier_votes: list[Vote] = field(default_factory=list)  # the breakdown stage of a file that joins both
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    reasoning: str = ""
+    order: str = ""  # its time or running number, as written
 
 
-class DialogueRecord(Struct, gc=False):
+class Form(IntEnum):
+    """How much of a dialogue a record is."""
+
+    FINISHED = 0  # all of it, with its speakers and turn numbers settled
+    WHOLE = 1
+    ROWS = 2  # some of its messages
+    EXCHANGE = 3  # one question and its answer
+    REQUEST = 4  # one call of a model: the dialogue so far, and the reply
+
+
+class DialogueRecord(Struct, gc=False, array_like=True, omit_defaults=True):
     file: str
     at: str  # a line, a row or a JSON path; empty where the dialogue is the whole file
     id: str  # empty where the file gives none
@@ -65,6 +61,13 @@ class DialogueRecord(Struct, gc=False):
     subset: str = ""
     context: str = ""
     extra: str | None = None
+    form: Form = Form.FINISHED
+    thread: str = ""  # what the parts of one dialogue share, where that is not the id
+    response_id: str = ""
+    follows: str = ""  # the id of the response that a request continues
+    id_field: str = ""  # the file's name for the id, where two systems may share one
+    is_markdown: bool = False
+    has_prompts: bool = False  # its context is a system prompt
     taxonomy: str = ""  # that the file names for its labels
     is_simulated: bool = False
     earlier_is_simulated: bool = False
@@ -75,9 +78,19 @@ class DialogueRecord(Struct, gc=False):
         return f"{self.file}, {self.at}" if self.at else self.file
 
     def refusal(self, turn: TurnRecord, cause: str, *votes: Vote) -> Refusal:
+        if places := [vote.place for vote in votes if vote.place]:
+            return Refusal(f"{places[-1]}: {cause}")
         rows = list(dict.fromkeys(str(vote.row) for vote in votes if vote.row))
         at = f"row{'s' * (len(rows) > 1)} {' and '.join(rows)}" if rows else turn.at
         return Refusal(f"{self.file}, {at}: {cause}")
+
+
+class Repeated(Refusal):
+    """The same dialogue is there twice. `patterns` are values of `only` that would each take one."""
+
+    def __init__(self, message: str, patterns: list[str]) -> None:
+        super().__init__(message)
+        self.patterns = patterns
 
 
 def extra_json(fields: dict[str, Any]) -> str | None:

@@ -6,7 +6,8 @@ from itertools import pairwise
 from annotation.models import Judgement
 from core.errors import Refusal
 from exchange import limits
-from exchange.records import DialogueRecord, TurnRecord, Vote, quoted
+from exchange.formats.json_files import located
+from exchange.records import INSTRUCTION, RESULT, SETTLED, DialogueRecord, TurnRecord, Vote, extra_json, quoted
 from exchange.words import USER, Labels, folded
 from taxonomy.answers import LABEL_SEPARATOR, stored_path
 from taxonomy.models import Version
@@ -32,15 +33,21 @@ def check_dialogue(dialogue: DialogueRecord) -> None:
         if before.index == turn.index:
             raise dialogue.refusal(turn, f"Its number, {turn.index}, is also that of {before.at}.")
     for turn in dialogue.turns:
-        if len(turn.text) > limits.TEXT_CHARACTERS:
-            raise dialogue.refusal(turn, _too_long("utterance", turn.text, limits.TEXT_CHARACTERS))
-        check_target(dialogue, turn)
+        if len(turn.text) > limits.TEXT_CHARACTERS or len(turn.reasoning) > limits.TEXT_CHARACTERS:
+            what, text = max(("utterance", turn.text), ("reasoning", turn.reasoning), key=lambda it: len(it[1]))
+            raise dialogue.refusal(turn, _too_long(what, text, limits.TEXT_CHARACTERS))
+        if turn.calls:
+            with located(dialogue.file, turn.at):
+                extra_json({"calls": turn.calls})
+        if turn.votes or turn.earlier_votes:
+            check_target(dialogue, turn)
 
 
 def check_target(dialogue: DialogueRecord, turn: TurnRecord) -> None:
-    if (votes := turn.votes or turn.earlier_votes) and (turn.speaker == USER or turn.is_tool):
-        kind = "a tool call" if turn.is_tool else "the user's"
-        cause = f"It has the label {quoted(votes[0].label)}, but the turn is {kind}. Only system replies take labels."
+    if (votes := turn.votes or turn.earlier_votes) and (turn.speaker == USER or turn.kind in (RESULT, INSTRUCTION)):
+        whose = "the user's" if turn.speaker == USER else "a tool's result" if turn.kind == RESULT else "an instruction"
+        given = f"the label {quoted(votes[0].label)}" if votes[0].label else "a note"
+        cause = f"It has {given}, but the turn is {whose}. Only system replies take labels and notes."
         raise dialogue.refusal(turn, cause, votes[0])
 
 
@@ -64,13 +71,13 @@ class VoteChecker:
         for vote in votes:
             first = by_annotator.setdefault(vote.annotator, vote) if vote.annotator else vote
             try:
-                vote.label = labels[vote.label]
+                vote.label = vote.label and labels[vote.label]
                 if vote.status != "counted" or vote.path or vote.comment or vote.group:
                     self._check_details(vote)
                 if len(vote.annotator) > limits.ID_CHARACTERS:
                     raise Refusal(_too_long("annotator's id", vote.annotator, limits.ID_CHARACTERS))
             except Refusal as refusal:
-                whose = "" if vote.row else f"Vote {votes.index(vote) + 1}: "
+                whose = "" if vote.row or vote.place else f"Vote {votes.index(vote) + 1}: "
                 raise dialogue.refusal(turn, f"{whose}{refusal}", vote) from refusal
             if first is vote:
                 kept.append(vote)
@@ -82,14 +89,16 @@ class VoteChecker:
         return kept
 
     def _check_details(self, vote: Vote) -> None:
+        if vote.status == SETTLED and not vote.annotator:
+            return
         vote.status = folded(vote.status)
         if vote.status not in _STATUSES:
             raise Refusal(
                 f"The status {quoted(vote.status)} is not counted, surplus or excluded. "
                 "If the field means something else, rename it."
             )
-        if len(vote.comment) > limits.TEXT_CHARACTERS:
-            raise Refusal(_too_long("comment", vote.comment, limits.TEXT_CHARACTERS))
+        if len(vote.comment) > limits.COMMENT_CHARACTERS:
+            raise Refusal(_too_long("comment", vote.comment, limits.COMMENT_CHARACTERS))
         if len(vote.group) > limits.GROUP_CHARACTERS:
             raise Refusal(_too_long("group", vote.group, limits.GROUP_CHARACTERS))
         if (
@@ -101,7 +110,7 @@ class VoteChecker:
                 f"The annotator {quoted(vote.annotator)} is in two groups, {quoted(group)} and {quoted(vote.group)}. "
                 "If the field is not the annotator's group, rename it."
             )
-        vote.path = self.path(vote.path, vote.label)
+        vote.path = self.path(vote.path, vote.label) if vote.label else ""
 
     def _path(self, path: str, label: str) -> str:
         if not path.strip():
@@ -113,9 +122,14 @@ class VoteChecker:
     def _merge(self, first: Vote, again: Vote) -> None:
         """A second entry by one annotator on one turn is a further label, a harmless repeat or a contradiction."""
         who = f"The annotator {quoted(first.annotator)}"
-        if first.status != again.status:
+        if not (first.label and again.label):
+            # A note joins its annotator's label, or their other note.
+            if again.label:
+                for name in ("label", "status", "path", "milliseconds", "extra", "excluded_reason"):
+                    setattr(first, name, getattr(again, name))
+        elif first.status != again.status:
             raise Refusal(f"{who} has a {first.status} and a {again.status} answer on one turn. Keep one.")
-        if first.label == again.label:
+        elif first.label == again.label:
             self.repeats += 1
         elif self.version.scheme.multiple:
             first.label = self.labels[LABEL_SEPARATOR.join((first.label, again.label))]

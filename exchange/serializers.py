@@ -1,33 +1,35 @@
 """What the REST API takes."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from access.serializers import Input, Upload
 from agreement.queries.labels import DEFAULT_THRESHOLD
 from core.fields import NAME_LENGTH
 from exchange.actions.exports import FORMATS
-from exchange.actions.releases import LICENSE_HELP, LICENSE_PATTERN
+from exchange.actions.releases import FIELDS_HELP, LICENSE_HELP
 from exchange.exports import ON_REQUEST, THRESHOLD_HELP
-from exchange.records import OPTION_HELP, OPTION_LENGTH
+from exchange.options import OPTION_LENGTH, OPTIONS, TEXT_OPTIONS
 from exchange.sources import KINDS
-
-
-def _option(name: str) -> serializers.CharField:
-    return serializers.CharField(
-        required=False, allow_blank=True, max_length=OPTION_LENGTH, help_text=OPTION_HELP[name]
-    )
 
 
 class NewImport(Input):
     file = Upload(help_text=f"{KINDS} The ending of its name tells which it is.")
-    name = serializers.CharField(max_length=NAME_LENGTH, help_text=OPTION_HELP["name"])
-    round = _option("round")
-    taxonomy = _option("taxonomy")
-    only = _option("only")
-    encoding = _option("encoding")
-    sheet = _option("sheet")
-    label_columns = _option("label_columns")
+    name = serializers.CharField(max_length=NAME_LENGTH, help_text=OPTIONS["name"].help)
     preview = serializers.BooleanField(default=False, help_text="Check the file and store nothing.")
+
+    def get_fields(self) -> dict[str, Any]:
+        """Each has a default, since the API reference fills a field that has none with the word "string"."""
+        fields = super().get_fields()
+        for name in TEXT_OPTIONS:
+            fields[name] = _text(default="", help_text=OPTIONS[name].help)
+        fields["map"] = serializers.ListField(child=_text(), default=[], max_length=200, help_text=OPTIONS["map"].help)
+        return fields
+
+
+def _text(**more: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, max_length=OPTION_LENGTH, **more)
 
 
 class CorpusExportQuery(Input):
@@ -39,7 +41,12 @@ class _Threshold(Input):
 
 
 class NewRelease(_Threshold):
-    license = serializers.RegexField(LICENSE_PATTERN, default="", allow_blank=True, help_text=LICENSE_HELP)
+    license = _text(default=None, allow_null=True, help_text=LICENSE_HELP)
+    fields = serializers.ListField(child=_text(), default=[], max_length=900, help_text=FIELDS_HELP)  # type: ignore[assignment]
+
+
+class ReleaseFields(serializers.Serializer):
+    fields = serializers.ListField(child=serializers.CharField(), help_text="Such as `dialogue.reward`.")  # type: ignore[assignment]
 
 
 class RoundExportQuery(CorpusExportQuery, _Threshold):

@@ -1,7 +1,9 @@
 """Finds the files to read in a file, a folder or a zip, and opens them."""
 
 import codecs
+import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,14 +15,21 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from agreement.wording import amount
 from core.errors import Refusal
 from exchange import limits
+from exchange.records import DialogueRecord, Repeated, quoted
 
 DBDC_SUFFIX, CONTEXT_SUFFIX = ".log.json", ".log.context"
-DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
-KINDS = "Hatan reads .json, .jsonl, .csv, .tsv and .xlsx files, alone or in a folder or a .zip."
+DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet")
+KINDS = "Hatan reads .json, .jsonl, .csv, .tsv, .xlsx and .parquet files, also as .gz, alone or in a folder or a .zip."
 # What zipfile raises for an archive that is cut short or corrupt.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+# Archives with one file of dialogues among others: what it is, that file, and another that tells the archive.
+_BUNDLES = (
+    ("release", r"data/dialogues\.jsonl", r"SHA256SUMS|data/judgements\.parquet"),
+    ("data export", r"conversations(-\d+)?\.json", r"(users?|projects|message_feedback)\.json|chat\.html"),
+)
 
 
 @dataclass
@@ -31,16 +40,17 @@ class Source:
     folder: str = ""  # the name of the one that holds it
     encoding: str = ""
     context: "Source | None" = None
+    is_packed: bool = False  # in a zip
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.path).suffix.lower()
+        return PurePosixPath(self.path.lower().removesuffix(".gz")).suffix
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
             with self.opener() as stream:
-                yield stream
+                yield io.BufferedReader(_Gunzip(stream, self.path)) if self.path.lower().endswith(".gz") else stream
         except ZIP_ERRORS as error:
             raise Refusal(f"{self.path} can't be read: {error}") from error
         except UnicodeError as error:
@@ -48,7 +58,7 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """With their line ends as they are."""
-        with self._reader() as reader:
+        with self.reader() as reader:
             for number, line in enumerate(iter(partial(reader.readline, limits.JSON_BYTES + 1), ""), 1):
                 if len(line) > limits.JSON_BYTES:
                     raise Refusal(f"{self.path}, line {number}: It is over {limits.JSON_BYTES // limits.MB} MB long.")
@@ -57,16 +67,19 @@ class Source:
                 yield line if number > 1 else line.removeprefix("\ufeff")
 
     def text(self) -> str:
-        if self.size > limits.JSON_BYTES:
-            raise Refusal(f"{self.path} is over {limits.JSON_BYTES // limits.MB} MB. Split it, or save it as .jsonl.")
-        with self.binary() as stream:
-            text = stream.read(self.size + 1).decode(self.encoding or "utf-8").removeprefix("\ufeff")
+        with self.reader() as reader:
+            text = reader.read(limits.JSON_BYTES + 1).removeprefix("\ufeff")
+        if len(text) > limits.JSON_BYTES:
+            raise Refusal(f"{self.path} is over {limits.JSON_BYTES // limits.MB} MB.")
+        return self.without_nul(text)
+
+    def without_nul(self, text: str, first_line: int = 1) -> str:
         if "\0" in text:
-            raise self._has_nul(text.count("\n", 0, text.index("\0")) + 1)
+            raise self._has_nul(first_line + text.count("\n", 0, text.index("\0")))
         return text
 
     @contextmanager
-    def _reader(self) -> Iterator[IO[str]]:
+    def reader(self) -> Iterator[IO[str]]:
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, self.encoding or "utf-8", newline="")
 
@@ -83,10 +96,23 @@ class Source:
         )
 
 
+class _Gunzip(gzip.GzipFile):
+    """A .gz file doesn't declare its size, so the limit is kept while it is read."""
+
+    def __init__(self, stream: IO[bytes], path: str) -> None:
+        super().__init__(fileobj=stream, mode="rb")
+        self.path = path
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() > limits.UNPACKED_BYTES:
+            raise _too_much(self.path)
+        return super().read(size)
+
+
 @dataclass
 class Selection:
     sources: list[Source]
-    passed_over: list[str]  # data files beside DBDC files
+    note: str  # on the data files that are passed over
 
 
 @contextmanager
@@ -135,10 +161,38 @@ def select_files(path: Path, only: str, encoding: str) -> Iterator[Selection]:
         by_path = {source.path: source for source in found}
         for source in dbdc:
             source.context = by_path.get(source.path.removesuffix(DBDC_SUFFIX) + CONTEXT_SUFFIX)
-        if sum(it.size + (it.context.size if it.context else 0) for it in dbdc or chosen) > limits.UNPACKED_BYTES:
-            most = limits.UNPACKED_BYTES // limits.MB
-            raise Refusal(f"{path.name} holds more than {most:,} MB of data. Import it in parts (--only).")
-        yield Selection(dbdc or chosen, [it.path for it in chosen if dbdc and not it.path.endswith(DBDC_SUFFIX)])
+        taken, what = (dbdc, "the DBDC files") if dbdc else _of_bundle(chosen, found)
+        packed = sum(it.size + (it.context.size if it.context else 0) for it in taken if it.is_packed)
+        if packed > limits.UNPACKED_BYTES:
+            raise _too_much(path.name)
+        note, read = "", {source.path for source in taken}
+        if others := [source.path for source in chosen if source.path not in read]:
+            note = f"Only {what} were read, not {amount(len(others), 'other file')} such as {others[0]}."
+        yield Selection(taken, note)
+
+
+def _of_bundle(chosen: list[Source], found: list[Source]) -> tuple[list[Source], str]:
+    for what, dialogues, sign in _BUNDLES:
+        roots = {match[1] for it in found if (match := re.fullmatch(rf"((?:.*/)?)(?:{sign})", it.path))}
+        paths = ((it, re.fullmatch(rf"((?:.*/)?){dialogues}", it.path)) for it in chosen if roots)
+        if taken := [source for source, match in paths if match and match[1] in roots]:
+            return taken, f"the {what}'s dialogues"
+    return chosen, ""
+
+
+def _too_much(name: str) -> Refusal:
+    return Refusal(f"{name} holds more than {limits.UNPACKED_BYTES // limits.MB:,} MB of data. Unpack it first.")
+
+
+def repeated(first: DialogueRecord, second: DialogueRecord) -> Repeated:
+    twice = f"The dialogue {quoted(first.id)} is there twice: in {first.where} and in {second.where}."
+    one, other = (PurePosixPath(it.file.partition(", sheet ")[0]).parts for it in (first, second))
+    if one == other:
+        remedy = "Name one sheet (--sheet)" if first.file != second.file else "Remove one, or join fields for the id"
+        return Repeated(f"{twice} {remedy}{' (--map id=A+B)' * (first.file == second.file)}.", [])
+    fork = next(n for n, parts in enumerate(zip(one, other, strict=False)) if parts[0] != parts[1]) + 1
+    patterns = [pattern_for(parts[:fork], is_folder=len(parts) > fork) for parts in (one, other)]
+    return Repeated(f"{twice} Choose one with --only '{patterns[0]}' or --only '{patterns[1]}'.", patterns)
 
 
 def pattern_for(parts: Sequence[str], *, is_folder: bool = True) -> str:
@@ -164,7 +218,9 @@ def _printable(name: str) -> str:
 def _in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Source:
     """zipfile stops at the size that an entry declares, so the limits can go by that."""
     path = entry.filename.replace("\\", "/")
-    return Source(path, entry.file_size, partial(_unpack, archive, entry), PurePosixPath(path).parent.name)
+    return Source(
+        path, entry.file_size, partial(_unpack, archive, entry), PurePosixPath(path).parent.name, is_packed=True
+    )
 
 
 def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

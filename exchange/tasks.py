@@ -1,60 +1,61 @@
 """The jobs that check and import an upload, and the one that makes a release."""
 
-import shutil
-import tempfile
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from django.core.files import File
 from django.urls import reverse
 
 from annotation.models import Round
 from core.errors import Refusal
 from core.progress import Progress
-from exchange.actions.imports import import_path, preview_path
-from exchange.actions.releases import check_release, release_basis, release_key, write_release
-from exchange.contents import Repeated
-from exchange.exports import Export
-from exchange.files import RELEASES, keep, local_copy
+from exchange.actions.imports import import_path, preview_path, queue_check, queue_import  # noqa: F401
+from exchange.actions.releases import make_bundle, public_export, queue_release  # noqa: F401
+from exchange.files import check_kept, local_copy
+from exchange.options import reworded
+from exchange.records import Repeated
 from exchange.sources import DATA_SUFFIXES, list_files, pattern_for
-from jobs.actions import enqueue
-from jobs.models import Job
-from jobs.registry import job
+from jobs.registry import job, needed_row
 
-CHECK_KEY = "check-upload"
 FOLDERS_OFFERED = 40
 
 
-def queue_import(stored: str, options: dict[str, str], *, preview: bool = False) -> Job:
-    name, verb = ("preview_import", "Preview") if preview else ("import", "Import")
-    params = {"stored": stored, "options": options}
-    return enqueue(name, f"{verb} {PurePosixPath(stored).name}", params, key=f"{verb.lower()}:{stored}")
-
-
-def queue_check(stored: str, options: dict[str, str]) -> Job:
-    params = {"stored": stored, "options": options}
-    return enqueue("check_import", f"Check {PurePosixPath(stored).name}", params, key=CHECK_KEY)
-
-
 @job("import")
-def import_upload(progress: Progress, stored: str, options: dict[str, str]) -> dict[str, Any]:
+def import_upload(progress: Progress, stored: str, options: dict[str, Any]) -> dict[str, Any]:
     """Safe to start again: a finished import is found to be there already, and an unfinished one was never seen."""
-    with local_copy(stored) as path:
+    with local_copy(stored) as path, _without_flags():
         imported = import_path(path, progress=progress, **options)
+    summary = _in_option_words(imported.summary)
     if imported.round:
-        return imported.summary | {"url": reverse("agreement:report", args=[imported.round.pk])}
-    return imported.summary | {"url": reverse("studio:corpus", args=[imported.corpus.pk])}
+        page = "studio:round" if imported.round.notes == Round.Notes.ONLY else "agreement:report"
+        return summary | {"url": reverse(page, args=[imported.round.pk])}
+    return summary | {"url": reverse("studio:corpus", args=[imported.corpus.pk])}
 
 
 @job("preview_import")
-def preview_upload(progress: Progress, stored: str, options: dict[str, str]) -> dict[str, Any]:
-    with local_copy(stored) as path:
-        return preview_path(path, progress=progress, **options)
+def preview_upload(progress: Progress, stored: str, options: dict[str, Any]) -> dict[str, Any]:
+    with local_copy(stored) as path, _without_flags():
+        found = preview_path(path, progress=progress, **options)
+    check_kept(stored)
+    return _in_option_words(found)
+
+
+@contextmanager
+def _without_flags() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(reworded(str(refusal))) from refusal
+
+
+def _in_option_words(summary: dict[str, Any]) -> dict[str, Any]:
+    return summary | {"notes": list(map(reworded, summary["notes"]))}
 
 
 @job("check_import")
-def check_upload(progress: Progress, stored: str, options: dict[str, str]) -> dict[str, Any]:
+def check_upload(progress: Progress, stored: str, options: dict[str, Any]) -> dict[str, Any]:
     """For the upload page, where a refusal is a finding: the user changes an option and checks the same file again."""
     folders: list[tuple[str, int]] = []
     with local_copy(stored) as path:
@@ -64,6 +65,8 @@ def check_upload(progress: Progress, stored: str, options: dict[str, str]) -> di
         except Refusal as refusal:
             choices = refusal.patterns if isinstance(refusal, Repeated) else []
             found = {"refused": True, "message": str(refusal), "choices": choices}
+            found["fields"] = [field._asdict() for field in getattr(refusal, "fields", [])]
+    check_kept(stored)
     return found | {"folders": folders}
 
 
@@ -78,22 +81,10 @@ def _folders(path: Path) -> list[tuple[str, int]]:
     return [(pattern_for(parts), count) for parts, count in sorted(largest)]
 
 
-def queue_release(round: Round, threshold: float, license: str) -> Job:
-    check_release(Export.of_round(round, threshold), license)
-    params = {"round_id": round.pk, "threshold": threshold, "license": license}
-    return enqueue("release", f"Release {round}", params, key=release_key(round))
-
-
 @job("release")
-def make_bundle(progress: Progress, round_id: int, threshold: float, license: str) -> dict[str, Any]:
-    if not (round := Round.objects.filter(pk=round_id).first()):
-        raise Refusal("The round was deleted.")
-    basis = release_basis(round)
-    with tempfile.TemporaryDirectory(prefix="hatan-") as scratch:
-        files = write_release(Export.of_round(round, threshold), Path(scratch, "in"), license, progress)
-        progress("Packing")
-        packed = shutil.make_archive(f"{scratch}/release", "zip", f"{scratch}/in")
-        with Path(packed).open("rb") as file:
-            stored = keep(RELEASES, File(file), str(round.pk))
-    url = reverse("exchange:export", args=[round.pk])
-    return {"message": "The release is ready.", "url": url, "files": files, "stored": stored, "basis": basis}
+def release(
+    progress: Progress, round_id: int, threshold: float, license: str, fields: Sequence[str] = ()
+) -> dict[str, Any]:
+    round = needed_row(Round, round_id)
+    made = make_bundle(public_export(round, threshold, fields), license, progress)
+    return {"message": "The release is ready.", "url": reverse("exchange:export", args=[round.pk])} | made

@@ -10,6 +10,7 @@ urlpatterns = [
     path("admin/rounds/<int:round_id>/export/", views.export_round, name="export"),
     path("admin/rounds/<int:round_id>/release/", views.download_release, name="release"),
     path("api/v1/rounds/<str:name>/release/", api.Release.as_view(), name="api_release"),
+    path("api/v1/rounds/<str:name>/release/fields/", api.OtherFields.as_view(), name="api_release_fields"),
     path("api/v1/imports/", api.Imports.as_view(), name="api_imports"),
     path("api/v1/rounds/<str:name>/export/", api.RoundExport.as_view(), name="api_export"),
     path("api/v1/corpora/<str:name>/export/", api.CorpusExport.as_view(), name="api_export_corpus"),

@@ -9,15 +9,20 @@ from exchange.records import quoted
 from taxonomy.answers import stored_label
 from taxonomy.models import Version
 
-USER, SYSTEM, TOOL = "user", "system", "tool"
+# The roles of a file's messages. SYSTEM is the bot, unless the file also has an ASSISTANT: then it is a PROMPT.
+USER, SYSTEM, ASSISTANT, PROMPT, TOOL, TOOL_CALL = "user", "system", "assistant", "prompt", "tool", "call"
 DBDC_MARKS = {"NB": "O", "PB": "T", "B": "X"}
 
-_SPEAKERS = {
-    USER: "user u usr human customer client person ユーザ ユーザー 人間",
-    SYSTEM: "system s sys assistant bot chatbot agent ai model gpt chatgpt bard bing システム ボット",
-    TOOL: "tool function functioncall toolcall functionresponse toolresponse observation ipython",
+_ROLES = {
+    USER: "user u usr human customer client person prompter visitor ユーザ ユーザー 人間",
+    SYSTEM: "system s sys システム",
+    ASSISTANT: "assistant bot chatbot agent ai model llm gpt chatgpt claude gemini bard bing ボット アシスタント",
+    PROMPT: "developer systemprompt instruction",
+    TOOL: "tool function functionresponse toolresponse toolresult observation ipython",
+    TOOL_CALL: "functioncall toolcall",
 }
-_SPEAKER_OF = {word: speaker for speaker, words in _SPEAKERS.items() for word in words.split()}
+ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
+_PLACEHOLDERS = {"-", "--", "---", "–", "—", "ー", "−", ".", "/", "n/a", "n.a.", "na", "#n/a", "nan", "null"}
 _BREAKDOWN_MARKS = {"NB": "O○◯〇⚪", "PB": "T△▲", "B": "X×✕✖✗☓❌"}
 
 
@@ -32,12 +37,25 @@ def keyword(text: str) -> str:
     return re.sub(r"[\W_]+", "", folded(text))
 
 
-def speaker_of(word: str) -> str:
-    """USER, SYSTEM or TOOL."""
-    if speaker := _SPEAKER_OF.get(keyword(word)):
-        return speaker
-    cause = f"The speaker {quoted(word)} is not known" if word.strip() else "The speaker is missing"
-    raise Refusal(f"{cause}. Write user, or system (also assistant or bot).")
+def words_in(name: str) -> list[str]:
+    """Those of "goldLabel" or "gold_label 2", so that "Goldberg" is not taken for "gold"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold())
+
+
+def role_of(word: str) -> str:
+    if role := ROLE_OF.get(keyword(word[:100])):
+        return role
+    if not word.strip():
+        raise Refusal("The speaker is missing. Write user, or system (also assistant or bot).")
+    raise Refusal(
+        f"The speaker {quoted(word)} is not known. Write user, or system (also assistant or bot), "
+        f"or say who it is (--speakers {word.strip()[:40]}=assistant)."
+    )
+
+
+def is_placeholder(cell: str) -> bool:
+    """What people and data frames put in a cell that has no value."""
+    return len(cell) < 9 and folded(cell) in _PLACEHOLDERS
 
 
 def whole_number(value: object, what: str, most: int) -> int:

@@ -53,7 +53,7 @@ def _parts_in(line: str) -> list[dict[str, Any]] | None:
 
 def _call(part: dict[str, Any]) -> dict[str, Any]:
     call = part["function"] if isinstance(part.get("function"), dict) else part
-    arguments = next((call[key] for key in ("arguments", "input", "args") if call.get(key) is not None), {})
+    arguments: Any = next((call[key] for key in ("arguments", "input", "args") if call.get(key) is not None), {})
     return {"id": str(part.get("id") or ""), "name": str(call.get("name") or ""), "arguments": _decoded(arguments)}
 
 

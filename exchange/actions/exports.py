@@ -11,8 +11,9 @@ from annotation.models import Round
 from core.db import snapshot
 from core.errors import Refusal
 from core.progress import Progress, no_progress
-from exchange.exports import Export, LabelledDialogue
+from exchange.exports import Audience, Export, LabelledDialogue
 from exchange.formats import csv_export, dbdc, jsonl, parquet
+from exchange.queries import batches, dialogues_of, pseudonyms
 
 
 class Format(NamedTuple):
@@ -49,7 +50,6 @@ FORMATS = {
 
 def stream(export: Export, format: str, progress: Progress = no_progress) -> Generator[bytes, None, None]:
     """Holds one view of the database until it ends or is closed."""
-    from exchange.queries import batches, dialogues_of  # they load NumPy
 
     def reported() -> Iterator[list[LabelledDialogue]]:
         done, total = 0, 0 if progress is no_progress else dialogues_of(export).count()
@@ -96,6 +96,7 @@ def cautions(export: Export) -> list[str]:
         if round.state != Round.State.CLOSED:
             said.append(f"{round} is not closed, so its labels may still change.")
         people = round.posting.participants.exclude(excluded_at=None).order_by("excluded_at")
-        for name, reason in people.values_list("worker__name", "excluded_reason"):
-            said.append(f"{name} is excluded from {round}: {reason}")
+        hidden = pseudonyms(round) if export.audience == Audience.PUBLIC else {}
+        for pk, name, reason in people.values_list("pk", "worker__name", "excluded_reason"):
+            said.append(f"{hidden.get(pk, name)} is excluded from {round}: {reason}")
     return said

@@ -9,23 +9,26 @@ from typing import Any
 import msgspec
 
 from exchange import limits
-from exchange.exports import Answer, Export, Item, LabelledDialogue, LabelledTurn
-from exchange.formats.json_files import Fields, located
+from exchange.exports import Answer, BareNote, Export, Item, LabelledDialogue, LabelledTurn
+from exchange.formats import own
+from exchange.formats.json_files import Fields
 from exchange.formats.spool import Spool
 from exchange.records import DialogueRecord, TurnRecord, Vote, extra_json, parsed
 from exchange.sources import CONTEXT_SUFFIX, DBDC_SUFFIX, Source
-from exchange.words import DBDC_MARKS, SYSTEM, TOOL, speaker_of
+from exchange.words import DBDC_MARKS, SYSTEM
 
 # The organizers' fields that Hatan has no use for. They are stored only where they hold something.
 DIALOGUE_DEFAULTS = {"speaker-id": "", "group-id": ""}
 TURN_DEFAULTS = {"time": ""}
 VOTE_DEFAULTS = {"ungrammatical-sentence": ""}
+_NOTE = ("annotator-id", "comment")
 
 
 def read(dialogue: Fields, source: Source, at: str) -> DialogueRecord:
     ours = dialogue.part("hatan")
     turns = [_read_turn(turn, position, at) for position, turn in enumerate(dialogue.objects("turns"))]
     _anonymise_placeholders(turns)
+    _add_settled(turns, ours)
     origin = ours.text("origin")
     return DialogueRecord(
         source.path,
@@ -38,25 +41,20 @@ def read(dialogue: Fields, source: Source, at: str) -> DialogueRecord:
         taxonomy=ours.text("taxonomy"),
         is_simulated=origin == "simulated",
         earlier_is_simulated=(ours.text("breakdown_origin") or origin) == "simulated",
+        is_markdown=ours.rest.get("markdown") is True,
+        has_prompts=ours.rest.get("prompts") is True,
     )
 
 
 def _read_turn(turn: Fields, position: int, at: str) -> TurnRecord:
     index = turn.number("turn-index", most=limits.TURN_NUMBER)
-    written = turn.text("speaker", required=True)
-    with located(turn.path):
-        speaker = speaker_of(written)
-    is_tool = turn.rest.pop("tool", False) is True or speaker == TOOL
-    return TurnRecord(
-        at=f"{at}, {turn.path}" if at else turn.path,
-        index=position if index is None else index,
-        speaker=SYSTEM if is_tool else speaker,
-        text=turn.text("utterance", required=True),
-        is_tool=is_tool,
-        earlier_votes=_read_votes(turn, "annotations", "breakdown"),
-        votes=_read_votes(turn, "error-annotations", "error-category"),
-        extra=turn.extra(TURN_DEFAULTS),
+    record = own.read_turn(turn, at, position if index is None else index, ("utterance",))
+    record.earlier_votes = _read_votes(turn, "annotations", "breakdown") + own.read_notes(turn, "notes", *_NOTE)
+    record.votes = _read_votes(turn, "error-annotations", "error-category") + own.read_notes(
+        turn, "error-notes", *_NOTE
     )
+    record.extra = turn.extra(TURN_DEFAULTS)
+    return own.with_kind(record)
 
 
 def _read_votes(turn: Fields, name: str, label_key: str) -> list[Vote]:
@@ -64,7 +62,7 @@ def _read_votes(turn: Fields, name: str, label_key: str) -> list[Vote]:
     for number, written in enumerate(turn.items(name)):
         if not (vote := _usual_vote(written)):
             vote = _any_vote(Fields(written, f"{turn.path}.{name}[{number}]"), label_key)
-        if vote.label:
+        if vote.label or (vote.annotator and vote.comment.strip()):
             votes.append(vote)
     return votes
 
@@ -96,9 +94,19 @@ def _any_vote(vote: Fields, label_key: str) -> Vote:
     )
 
 
+def _add_settled(turns: list[TurnRecord], ours: Fields) -> None:
+    by_index = {turn.index: turn for turn in turns}
+    has_two_stages = any(turn.votes for turn in turns) or ours.has("breakdown_round")
+    for figures in ours.objects("turns"):
+        if turn := by_index.get(figures.number("turn-index", most=limits.TURN_NUMBER) or 0):
+            (turn.votes if has_two_stages else turn.earlier_votes).extend(own.settled_in(figures.rest))
+            turn.earlier_votes += own.settled_in(figures.part("breakdown").rest)
+
+
 def _anonymise_placeholders(turns: list[TurnRecord]) -> None:
     """An id that all of a turn's votes share stands for nobody. It is kept for the way out."""
-    panels = [votes for turn in turns for votes in (turn.votes, turn.earlier_votes) if votes]
+    stages = (votes for turn in turns for votes in (turn.votes, turn.earlier_votes) if votes)
+    panels = list(filter(None, ([vote for vote in votes if vote.label] for votes in stages)))
     alike = [votes for votes in panels if all(vote.annotator == votes[0].annotator for vote in votes)]
     placeholders = {votes[0].annotator for votes in alike if len(votes) > 1} - {""}
     for votes in alike:
@@ -111,7 +119,7 @@ def _anonymise_placeholders(turns: list[TurnRecord]) -> None:
 def write(export: Export, batches: Iterable[list[LabelledDialogue]]) -> Iterator[bytes]:
     """A flat zip, as the organizers' scorer wants. What their format has no place for goes under "hatan"."""
     about, spool = export.description, Spool()
-    are_categories = bool(export.round and not export.round.version.is_breakdown)
+    are_categories = export.is_second_stage
     with zipfile.ZipFile(spool, "w") as archive:
         for batch in batches:
             for dialogue in batch:
@@ -153,7 +161,7 @@ def _document(dialogue: LabelledDialogue, about: dict[str, Any], are_categories:
 
 
 def _figures(item: Item | None) -> dict[str, Any]:
-    return {name: value for name, value in msgspec.structs.asdict(item).items() if name != "votes"} if item else {}
+    return {name: value for name, value in item.as_json().items() if name not in ("votes", "notes")} if item else {}
 
 
 def _turn(turn: LabelledTurn, are_categories: bool) -> dict[str, Any]:
@@ -168,9 +176,16 @@ def _turn(turn: LabelledTurn, are_categories: bool) -> dict[str, Any]:
     }
     if are_categories and turn.item:
         ours["error-annotations"] = [_vote(it, "error-category", it.labels) for it in turn.item.votes]
-    if turn.is_tool:
-        ours["tool"] = True
+    for key, item in (("notes", breakdown), ("error-notes", turn.item if are_categories else None)):
+        if item and item.notes:
+            ours[key] = list(map(_note, item.notes))
+    ours |= turn.details
     return ours | TURN_DEFAULTS | turn.extra | ours
+
+
+def _note(note: BareNote) -> dict[str, Any]:
+    written = msgspec.to_builtins(note)
+    return {"annotator-id": written.pop("annotator") or "", "comment": written.pop("text")} | written
 
 
 def _vote(answer: Answer, label_key: str, label: object) -> dict[str, Any]:

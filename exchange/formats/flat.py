@@ -1,32 +1,54 @@
-"""The rows of the CSV and Parquet exports: one per label, and one with no label for each other turn."""
+"""The rows of the CSV and Parquet exports: one per label or note, and one with no label for each other turn."""
 
 from collections.abc import Callable
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
-from exchange.exports import Export, Item, LabelledDialogue
-from exchange.records import extra_json
+import msgspec
+
+from exchange.exports import FIGURES, Export, Item, LabelledDialogue, LabelledTurn
 
 Cells = tuple[Any, ...]
+_FIGURES_OF = attrgetter(*FIGURES)
+
+
+def _json(value: Any) -> str | None:
+    return msgspec.json.encode(value).decode() if value else None
+
+
 _TURN = {"dialogue": str, "turn": int, "speaker": str, "text": str}
 _VOTE = {
     "annotator": str, "label": str, "vote": int, "status": str, "group": str, "flow_path": str,
     "milliseconds": int, "comment": str, "excluded_reason": str, "vote_extra": str,
 }  # fmt: skip
 _NO_VOTE = (None,) * len(_VOTE)
-# Long, so they are only on the first row of their turn or dialogue.
-_ONCE = {"context": str, "dialogue_extra": str, "turn_extra": str}
+# Long, so they are only on the first row of their dialogue or turn.
+_ONCE_A_DIALOGUE: dict[str, Callable[[LabelledDialogue], str | None]] = {
+    "context": lambda dialogue: dialogue.context or None,
+    "dialogue_extra": lambda dialogue: _json(dialogue.extra),
+}
+_ONCE_A_TURN: dict[str, Callable[[LabelledTurn], str | None]] = {
+    "turn_extra": lambda turn: _json(turn.extra),
+    "calls": lambda turn: _json(turn.calls),
+    "reasoning": lambda turn: turn.reasoning or None,
+    "discussion": lambda turn: _json(turn.item and turn.item.discussion),
+}
 
 
 def columns(export: Export, *, votes: bool = True) -> dict[str, type]:
     """Without `votes`, there is one row per turn."""
     figures: dict[str, type] = {}
     for prefix, round in zip(("", "breakdown_"), export.rounds, strict=False):
-        kinds = {"target": bool, "voters": int} | {f"votes_{code}": int for code in round.version.scheme.codes}
-        kinds |= {"majority": str, "decided_by": str, "settled": str, "excluded_votes": int}
-        figures |= {prefix + name: kind for name, kind in kinds.items()}
-    about = {name: float if name == "threshold" else str for name in export.description}
-    return _TURN | (_VOTE if votes else {}) | figures | {"subset": str, "tool": bool} | about | _ONCE
+        figures[f"{prefix}target"] = bool
+        for name, kind in FIGURES.items():
+            names = [f"votes_{code}" for code in round.version.scheme.codes] if name == "distribution" else [name]
+            figures |= {prefix + it: kind for it in names}
+    about = {
+        name: float if name == "threshold" else bool if it is True else str for name, it in export.description.items()
+    }
+    once = dict.fromkeys([*_ONCE_A_DIALOGUE, *_ONCE_A_TURN], str)
+    return _TURN | (_VOTE if votes else {}) | figures | {"subset": str, "tool": bool, "kind": str} | about | once
 
 
 def rows(
@@ -43,20 +65,26 @@ def rows(
         return ",".join(map(cell, values))
 
     repeated_cell = cache(cell)
-    about, nothing_more = tuple(export.description.values()), cells(*[None] * len(_ONCE))
+    about, nothing_more = (
+        tuple(export.description.values()),
+        cells(*[None] * (len(_ONCE_A_DIALOGUE) + len(_ONCE_A_TURN))),
+    )
     widths = [len(round.version.scheme.codes) for round in export.rounds]
     lines = []
     for dialogue in batch:
-        opening = cells(dialogue.context or None, extra_json(dialogue.extra))
+        opening = cells(*(get(dialogue) for get in _ONCE_A_DIALOGUE.values()))
         for turn in dialogue.turns:
             figures = [it for pair in zip((turn.item, turn.earlier), widths, strict=False) for it in _figures(*pair)]
             start = cells(dialogue.id, turn.index, turn.speaker, turn.text)
-            shared = cells(*figures, dialogue.subset or None, turn.is_tool, *about)
-            end, opening = f"{opening},{cell(extra_json(turn.extra))}", ","
+            shared = cells(*figures, dialogue.subset or None, turn.is_tool, turn.kind, *about)
+            end, opening = (
+                f"{opening},{cells(*[get(turn) for get in _ONCE_A_TURN.values()])}",
+                "," * (len(_ONCE_A_DIALOGUE) - 1),
+            )
             if not votes:
                 lines.append(f"{start},{shared},{end}\r\n")
                 continue
-            for vote in _votes(turn.item) if turn.item and turn.item.votes else [_NO_VOTE]:
+            for vote in (turn.item and _votes(turn.item)) or [_NO_VOTE]:
                 lines.append(f"{start},{','.join(map(repeated_cell, vote))},{shared},{end}\r\n")
                 end = nothing_more
     return "".join(lines).encode()
@@ -70,17 +98,21 @@ def _votes(item: Item) -> list[Cells]:
     return [
         (
             it.annotator, label, number, it.status, it.group or None, it.path and " ".join(it.path), it.milliseconds,
-            it.comment or None, it.excluded_reason or None, extra_json(it.extra) if it.extra else None,
+            it.comment or None, it.excluded_reason or None, _json(it.extra),
         )
         for number, it in enumerate(item.votes, 1)
         for label in it.labels
+    ] + [
+        (
+            it.annotator, None, None, it.status, it.group or None, None, it.milliseconds,
+            it.text, it.excluded_reason or None, None,
+        )
+        for it in item.notes
     ]  # fmt: skip
 
 
 def _figures(item: Item | None, categories: int) -> Cells:
     if item is None:
-        return (False, *[None] * (categories + 5))
-    return (
-        True, item.voters, *item.distribution.values(),
-        item.majority, item.decided_by, item.settled, item.excluded_votes,
-    )  # fmt: skip
+        return (False, *[None] * (categories + len(FIGURES) - 1))
+    voters, distribution, *others = _FIGURES_OF(item)
+    return (True, voters, *distribution.values(), *others)

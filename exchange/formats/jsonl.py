@@ -6,12 +6,10 @@ from typing import Any
 import msgspec
 
 from exchange import limits
-from exchange.exports import Answer, Export, LabelledDialogue, LabelledTurn
+from exchange.exports import FIGURES, Answer, Export, LabelledDialogue, LabelledTurn
+from exchange.formats import own
 from exchange.formats.json_files import Fields, Placed, located
 from exchange.records import DialogueRecord, TurnRecord, Vote, extra_json
-from exchange.words import SYSTEM, TOOL, speaker_of
-
-_DERIVED = ("target", "voters", "distribution", "majority", "decided_by", "settled", "excluded_votes")
 
 
 def write(export: Export, batches: Iterable[list[LabelledDialogue]]) -> Iterator[bytes]:
@@ -27,8 +25,8 @@ def write(export: Export, batches: Iterable[list[LabelledDialogue]]) -> Iterator
 def _turn(turn: LabelledTurn) -> dict[str, Any]:
     shown = {"index": turn.index, "speaker": turn.speaker, "text": turn.text, "target": turn.item is not None}
     if turn.item:
-        shown |= msgspec.structs.asdict(turn.item)
-    optional = {"breakdown": turn.earlier, "tool": turn.is_tool, "extra": turn.extra}
+        shown |= turn.item.as_json()
+    optional = {"breakdown": turn.earlier and turn.earlier.as_json(), **turn.details, "extra": turn.extra}
     return shown | {name: value for name, value in optional.items() if value}
 
 
@@ -45,28 +43,20 @@ def read(dialogue: Fields, file: str, at: str) -> DialogueRecord:
         taxonomy=dialogue.text_if_any("taxonomy"),
         is_simulated=dialogue.text_if_any("origin") == "simulated",
         earlier_is_simulated=dialogue.text_if_any("breakdown_origin") == "simulated",
+        is_markdown=dialogue.rest.pop("markdown", False) is True,
+        has_prompts=dialogue.rest.pop("prompts", False) is True,
         extra=_extra(dialogue),
     )
 
 
 def _read_turn(turn: Fields, position: int, at: str) -> TurnRecord:
     index = turn.number("index", most=limits.TURN_NUMBER)
-    written = turn.text("speaker", "role", required=True)
-    with located(turn.path):
-        speaker = speaker_of(written)
-    is_tool = turn.rest.pop("tool", False) is True or speaker == TOOL
-    for derived in _DERIVED:
+    record = own.read_turn(turn, at, position if index is None else index, ("text", "utterance", "content"))
+    record.votes, record.earlier_votes = _read_votes(turn), _read_votes(turn.part("breakdown"))
+    for derived in ("target", *FIGURES, "discussion"):
         turn.rest.pop(derived, None)
-    return TurnRecord(
-        at=f"{at}, {turn.path}" if at else turn.path,
-        index=position if index is None else index,
-        speaker=SYSTEM if is_tool else speaker,
-        text=turn.text("text", "utterance", "content", required=True),
-        is_tool=is_tool,
-        votes=_read_votes(turn),
-        earlier_votes=_read_votes(turn.part("breakdown")),
-        extra=_extra(turn),
-    )
+    record.extra = _extra(turn)
+    return own.with_kind(record)
 
 
 def _read_votes(owner: Fields) -> list[Vote]:
@@ -84,7 +74,7 @@ def _read_votes(owner: Fields) -> list[Vote]:
             )
             for it in answers
             if it.labels
-        ]  # fmt: skip
+        ] + own.read_notes(owner, "notes", "annotator", "text") + own.settled_in(owner.rest)  # fmt: skip
 
 
 def _extra(fields: Fields) -> str | None:

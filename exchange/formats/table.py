@@ -1,172 +1,356 @@
-"""Tables with one row per turn or one per judgement."""
+"""Tables with a row for each turn, each judgement or each exchange, or with a dialogue in each row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
+from pathlib import PurePosixPath
 
 from core.errors import Refusal
 from core.tables import unescape_cell
 from exchange import limits
-from exchange.formats.columns import Columns, header_score, read_header
-from exchange.formats.delimited import HEADER_WITHIN, Rows, delimited_rows
-from exchange.formats.json_files import Fields, decode, located
-from exchange.formats.workbook import workbook_sheets
-from exchange.records import DialogueRecord, Options, TurnRecord, Vote, extra_json, parsed, quoted
+from exchange.formats import own, parquet
+from exchange.formats.columns import Columns, header_score, is_derived, read_header
+from exchange.formats.delimited import HEADER_WITHIN
+from exchange.formats.json_files import Fields, decode, located, unwrapped
+from exchange.formats.messages import joined, read_message
+from exchange.formats.objects import read_objects
+from exchange.formats.parts import split_thinking
+from exchange.formats.reading import Reading
+from exchange.formats.rows import Table, tables_in
+from exchange.mapping import Unmapped, advice
+from exchange.records import (
+    INSTRUCTION,
+    KINDS,
+    RESULT,
+    UNNUMBERED,
+    DialogueRecord,
+    Form,
+    TurnRecord,
+    Vote,
+    extra_json,
+    parsed,
+    quoted,
+)
 from exchange.sources import Source
-from exchange.words import SYSTEM, TOOL, Labels, folded, keyword, speaker_of, whole_number
+from exchange.words import (
+    ASSISTANT,
+    PROMPT,
+    SYSTEM,
+    TOOL,
+    TOOL_CALL,
+    USER,
+    folded,
+    is_placeholder,
+    keyword,
+    whole_number,
+)
 from taxonomy.answers import LABEL_SEPARATOR
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
-_ROWS_TO_JUDGE_BY = 100_000
-_NO_HEADER = f"none of its first {HEADER_WITHIN} rows names the columns dialogue, speaker and text"
-_TURN_CELLS = ("dialogue", "turn", "speaker", "text", "subset", "context", "tool", "dialogue_extra", "turn_extra")
+_ROWS_TO_JUDGE_BY, _CHARACTERS_TO_JUDGE_BY = 100_000, 20_000_000
+_TURN_CELLS = ("id", "turn", "role", "content", "subset", "context", "dialogue_extra", "turn_extra")
 _VOTE_CELLS = ("annotator", "label", "comment", "status", "flow_path", "milliseconds", "group", "excluded_reason")
+_MODEL_WORDS = ("assistant", "model", "ai", "gpt", "llm")  # whose replies are Markdown
 
 
-def read(source: Source, options: Options, labels: Labels, notes: list[str]) -> Iterator[DialogueRecord]:
-    if source.suffix == ".xlsx":
-        name, rows = _chosen_sheet(source, options.sheet, notes)
-    elif found := _from_header(delimited_rows(source, header_score)):
-        name, rows = source.path, found
-    else:
-        raise Refusal(f"{source.path} is not a table of dialogues: {_NO_HEADER}.")
-    number, header = next(rows)
-    wanted = [it.strip() for it in options.label_columns.split(",") if it.strip()]
-    with located(name, f"row {number}"):
-        columns = read_header(header, wanted)
-    top = list(islice(rows, 0 if columns.has_judgement_rows else _ROWS_TO_JUDGE_BY))
-    columns.find_labels([row for _, row in top], wanted, labels)
-    table = _Table(name, columns)
-    for number, row in chain(top, rows):
-        try:
-            table.add(number, row)
-        except Refusal as refusal:
-            raise Refusal(f"{name}, row {number}: {refusal}") from refusal
-    notes += columns.notes
-    yield from table.dialogues.values()
-
-
-def _from_header(rows: Rows) -> Rows | None:
-    """The rows from the best header on, since a title may name a column or two."""
-    top = list(islice(rows, HEADER_WITHIN))
-    scores = [header_score(row) for _, row in top]
-    return chain(top[scores.index(max(scores)) :], rows) if max(scores, default=0) >= 2 else None
-
-
-def _chosen_sheet(source: Source, wanted: str, notes: list[str]) -> tuple[str, Rows]:
-    tables = {name: table for name, rows in workbook_sheets(source, notes) if (table := _from_header(rows))}
+def read(source: Source, reading: Reading) -> Iterator[DialogueRecord]:
+    if source.suffix == ".parquet" and parquet.is_nested(source):
+        yield from read_objects(((f"row {n}", "$", record) for n, record in parquet.records(source)), source, reading)
+        return
+    tables = tables_in(source, lambda row: header_score(row, reading.map), reading.notes)
     if not tables:
-        raise Refusal(f"{source.path} has no sheet with a table of dialogues: in each, {_NO_HEADER}.")
-    chosen = [name for name in tables if not wanted or folded(name) == folded(wanted)]
-    if len(chosen) != 1:
-        raise Refusal(f"{source.path} has tables on the sheets {', '.join(map(quoted, tables))}. Name one (--sheet).")
-    return f"{source.path}, sheet {quoted(chosen[0])}", tables[chosen[0]]
+        raise Refusal(f"{source.path} is empty.")
+    for table in _chosen(source, tables, reading):
+        reading.file = table.name
+        reading.table_owners[table.name] = table.sheet or str(PurePosixPath(source.path).with_suffix(""))
+        yield from _read_table(table, source, reading)
 
 
-class _Table:
-    """Gathers rows, in any order, into dialogues."""
+def _chosen(source: Source, tables: list[Table], reading: Reading) -> list[Table]:
+    wanted, known = reading.options.sheet, [table for table in tables if table.is_known]
+    if not tables[0].sheet or (len(known) < 2 and wanted in ("", "*")):
+        return known or [max(tables, key=lambda table: len(table.header))]
+    if named := [table for table in tables if folded(table.sheet) == folded(wanted)]:
+        return named
+    sheets = [(table, list(table.rows)) for table in known]
+    if wanted == "*" or (not wanted and all(_is_one_persons(table, rows, reading) for table, rows in sheets)):
+        reading.note(f"These sheets were read together: {', '.join(table.sheet for table in known)}.")
+        return [table._replace(rows=iter(rows)) for table, rows in sheets]
+    names = ", ".join(quoted(table.sheet) for table in known or tables)
+    raise Refusal(f"{source.path} has tables on the sheets {names}. Name one (--sheet), or * for them all.")
 
-    def __init__(self, file: str, columns: Columns) -> None:
-        self.file, self.columns, self.width = file, columns, len(columns.headers)
-        self.dialogues: dict[str, DialogueRecord] = {}
-        self.turns: dict[tuple[str, int], TurnRecord] = {}
-        self.wide_votes = 0
-        self.sole_annotators: dict[str, str] = {}  # by dialogue, where turns have no numbers
-        self.last: tuple[tuple[str, ...], DialogueRecord, TurnRecord] | None = None
-        self.last_ballot = ""
-        # A column that the table lacks reads the empty cell that `add` puts at the end of each row.
-        self.turn_cells, self.vote_cells, self.export_cells = (
-            itemgetter(*(columns.at.get(name, self.width) for name in names))
-            for names in (_TURN_CELLS, _VOTE_CELLS, ("vote", "vote_extra", "taxonomy", "origin"))
+
+def _is_one_persons(table: Table, rows: list[tuple[int, list[str]]], reading: Reading) -> bool:
+    """Whether a sheet is one of a set with a sheet for each annotator, and not a draft or a summary of another."""
+    with located(table.name, f"row {table.header_row}"):
+        columns = read_header(table.header, [], reading.map)
+    columns.find_labels([row for _, row in rows], [], reading.map, reading.labels)
+    column = columns.at.get("annotator")
+    names = {row[column].strip() for _, row in rows if column is not None and len(row) > column} - {""}
+    return not is_derived(table.sheet) and len(names) + len(columns.annotators) <= 1
+
+
+def _read_table(table: Table, source: Source, reading: Reading) -> Iterator[DialogueRecord]:
+    top, size = [], 0
+    for number, row in islice(table.rows, _ROWS_TO_JUDGE_BY):
+        top.append((number, row))
+        if (size := size + sum(map(len, row)) + 60 * len(row)) > _CHARACTERS_TO_JUDGE_BY:
+            break
+    rows, sample = chain(top, table.rows), [row for _, row in top]
+    if _holds_dialogues(table.header, sample, reading):
+        names = [name.strip() for name in table.header]
+        records = (
+            (f"row {n}", "$", {name: it for name, it in zip(names, row, strict=False) if name and it})
+            for n, row in rows
         )
+        yield from read_objects((record for record in records if record[2]), source, reading)
+        return
+    wanted = [it.strip() for it in reading.options.label_columns.split(",") if it.strip()]
+    with located(table.name, f"row {table.header_row}" * bool(table.header_row)):
+        columns = _columns(table, sample, wanted, reading)
+    reader = _Rows(table.name, columns, reading, is_escaped=columns.is_export and source.suffix != ".parquet")
+    for number, row in rows:
+        try:
+            if done := reader.add(number, row):
+                yield done
+        except Refusal as refusal:
+            reading.fields = columns.found(sample)
+            raise Refusal(f"{table.name}, row {number}: {refusal}") from refusal
+    if reader.part:
+        yield reader.part
+    for note in columns.notes:
+        reading.note(note)
 
-    def add(self, number: int, row: list[str]) -> None:
-        if max(number, self.wide_votes) > limits.ROWS:
+
+def _columns(table: Table, sample: list[list[str]], wanted: list[str], reading: Reading) -> Columns:
+    try:
+        columns = read_header(table.header, wanted, reading.map)
+    except Refusal:
+        reading.fields = Columns([cell.strip() for cell in table.header], others=list(range(len(table.header)))).found(
+            sample
+        )
+        raise
+    columns.find_labels(sample, wanted, reading.map, reading.labels)
+    found = columns.found(sample)
+    reading.fields = reading.fields or ([] if "turn_extra" in columns.headers else found)
+    try:
+        columns.check()
+    except Unmapped as unmapped:
+        reading.fields = found
+        where = "" if table.is_known else f" None of the first {HEADER_WITHIN} rows has the usual names."
+        raise Refusal(f"{unmapped}{where} {advice(found, reading.map)}") from unmapped
+    return columns
+
+
+def _holds_dialogues(header: list[str], sample: list[list[str]], reading: Reading) -> bool:
+    """Whether its cells hold lists of messages, or requests and responses, as JSON text."""
+    if reading.map.fields.get("messages") or any(
+        "." in name and name not in header for name in reading.map.fields.values()
+    ):
+        return True
+    keys = {keyword(cell[:100]) for cell in header}
+    if keys & {"role", "speaker", "turnextra"} or reading.map.fields.get("role") in header:
+        return False
+    for cell in (cell for row in sample[:20] for cell in row if cell[:1] in "[{"):
+        value = unwrapped(cell)
+        if isinstance(value, dict) and value.keys() & {"messages", "contents", "choices", "candidates"}:
+            return True
+        if (
+            isinstance(value, list)
+            and value
+            and isinstance(value[0], dict)
+            and len(value[0]) > 1
+            and (len(keys) < 4 or value[0].keys() & {"role", "from", "speaker", "type"})
+        ):
+            return True
+    return False
+
+
+class _Rows:
+    """Turns each run of one dialogue's rows into a part of it."""
+
+    def __init__(self, file: str, columns: Columns, reading: Reading, *, is_escaped: bool) -> None:
+        self.file, self.columns, self.reading, self.is_escaped = file, columns, reading, is_escaped
+        self.width = len(columns.headers)
+        self.part: DialogueRecord | None = None
+        self.last_cells: tuple[str, ...] = ()
+        self.last_ballot = ""
+        self.sole_annotators: dict[str, str] = {}  # by dialogue, where turns have no numbers
+        self.votes = 0
+        # `add` puts an empty cell at the end of each row for the columns that the table lacks, and then joined ones.
+        at = columns.at | {role: self.width + 1 + number for number, role in enumerate(columns.joins)}
+
+        def cells(*roles: str) -> Callable[[list[str]], tuple[str, ...]]:
+            return itemgetter(*(at.get(role, self.width) for role in roles))
+
+        self.turn_cells, self.vote_cells = cells(*_TURN_CELLS), cells(*_VOTE_CELLS)
+        self.detail_cells = cells("tool", "kind", "calls", "reasoning", "refusal")
+        self.exchange_cells = cells("user", "reply", "order")
+        self.export_cells = cells("vote", "vote_extra", "taxonomy", "origin")
+        self.looks, self.verdict = cells("markdown", "prompts"), cells("settled", "majority")
+        self.is_numbered, self.has_exchanges = "turn" in columns.at, columns.has_exchanges
+        reading.with_system_replies.add(file)
+        if "turn_extra" in columns.headers:
+            reading.exports.add(file)
+        if self.has_exchanges and self.is_numbered:
+            reading.counted_orders.add(file)
+
+    def add(self, number: int, row: list[str]) -> DialogueRecord | None:
+        """Returns the part before, once a row starts another."""
+        if max(number, self.votes) > limits.ROWS:
             raise Refusal(f"The table has over {limits.ROWS:,} rows or labels. Import it in parts.")
         if len(row) != self.width:
             if "".join(row[self.width :]).strip():
                 raise Refusal("It has more cells than the header. Put quotation marks around text that has a comma.")
             row = row[: self.width] + [""] * (self.width - len(row))
-        if self.columns.is_export and "\0'" in "\0" + "\0".join(row):
+        if self.is_escaped and "\0'" in "\0" + "\0".join(row):
             row = list(map(unescape_cell, row))
-        row.append("")
-        cells = self.turn_cells(row)
-        if self.last and cells[1] and cells == self.last[0]:
-            _, dialogue, turn = self.last
-        elif not "".join(row).strip() or [cell.strip() for cell in row[:-1]] == self.columns.headers:
-            return
-        else:
-            dialogue, turn = self._turn(number, cells)
-            self.last, self.last_ballot = (cells, dialogue, turn), ""
-        self._add_votes(number, row, dialogue, turn)
+        row = [*row, ""]
+        for role, places in self.columns.joins.items():
+            row.append(joined(role, [row[place] for place in places]))
+        cells, before = self.turn_cells(row), self.part
+        if not (cells[1] and cells == self.last_cells) or self.has_exchanges:
+            if not "".join(row).strip() or [cell.strip() for cell in row[: self.width]] == self.columns.headers:
+                return None
+            self.last_cells, self.last_ballot = cells, ""
+            self._add_turns(number, row, cells)
+        assert self.part
+        self._add_votes(number, row, self.part, self.part.turns[-1])
+        return before if before is not self.part else None
 
-    def _turn(self, number: int, cells: tuple[str, ...]) -> tuple[DialogueRecord, TurnRecord]:
+    def _add_turns(self, number: int, row: list[str], cells: tuple[str, ...]) -> None:
         """Merged cells are saved once and then empty, so an empty dialogue or turn is that of the row above."""
-        source_id, index, speaker, text, subset, context, tool, dialogue_extra, turn_extra = cells
-        source_id, index, speaker = source_id.strip(), index.strip(), speaker.strip()
-        if not source_id and not self.last:
-            raise Refusal("It has no dialogue id.")
-        source_id = source_id or self.last[1].id  # type: ignore[index]
-        if not (dialogue := self.dialogues.get(source_id)):
-            labels_only = "text" not in self.columns.at
-            dialogue = DialogueRecord(self.file, f"row {number}", source_id, [], labels_only=labels_only)
-            self.dialogues[source_id] = dialogue
-        dialogue.subset = _agreed("subset", dialogue.subset, subset.strip())
-        dialogue.context = _agreed("context", dialogue.context, context if context.strip() else "")
-        dialogue.extra = dialogue.extra or _json_cell(dialogue_extra)
-        is_blank = not (index or speaker or text.strip())
-        if is_blank and "annotator" in self.columns.at and self.last and self.last[1] is dialogue:
-            return dialogue, self.last[2]
+        source_id, index, speaker, text, subset, context, dialogue_extra, turn_extra = cells
+        question, reply, order = self.exchange_cells(row)
+        source_id, index, speaker, subset, part = (
+            source_id.strip(),
+            index.strip(),
+            speaker.strip(),
+            subset.strip(),
+            self.part,
+        )
+        if not source_id and "id" in self.columns.at:
+            if not part:
+                raise Refusal("It has no dialogue id.")
+            source_id = part.id
+        is_same = part is not None and part.id == source_id
+        if is_same and not (index or speaker or (text + question + reply).strip()) and "annotator" in self.columns.at:
+            return
+        at, context = f"row {number}", context if context.strip() else ""
+        if (
+            not (part and is_same)
+            or self.has_exchanges
+            or subset != part.subset
+            or len(part.turns) >= 500
+            or (context and context != part.context)
+        ):
+            markdown, prompts = (folded(cell) == "true" for cell in self.looks(row))
+            self.part = part = DialogueRecord(
+                self.file, at, source_id, [], subset, context, form=Form.EXCHANGE if self.has_exchanges else Form.ROWS,
+                id_field=self.columns.headers[self.columns.at["id"]] if "id" in self.columns.at else "",
+                is_markdown=markdown or self.has_exchanges, has_prompts=prompts, labels_only=self.columns.labels_only,
+            )  # fmt: skip
+        part.extra = part.extra or _json_cell(dialogue_extra)
+        if self.has_exchanges:
+            reply, thought = split_thinking(reply)
+            self.reading.with_assistant.add(self.file)
+            part.has_prompts = keyword(self.columns.headers[self.columns.at.get("context", 0)]) == "systemprompt"
+            part.turns.append(TurnRecord(at, UNNUMBERED, USER, question, order=index or order))
+            part.turns.append(
+                TurnRecord(at, UNNUMBERED, ASSISTANT, reply, reasoning=thought or self.detail_cells(row)[3])
+            )
+            return
+        position = whole_number(index, "turn number", limits.TURN_NUMBER) if self.is_numbered else UNNUMBERED
+        turn = TurnRecord(
+            at, position, SYSTEM if part.labels_only else "", text, extra=_json_cell(turn_extra), order=order
+        )
+        # A further row of a numbered turn needs no speaker.
+        if not part.labels_only and (speaker or not self.is_numbered):
+            self._describe(turn, speaker, row)
+            if keyword(speaker) in _MODEL_WORDS and self.file not in self.reading.exports:
+                self.reading.chat_logs = True
+        part.turns.append(turn)
 
-        numbered = "turn" in self.columns.at
-        position = whole_number(index, "turn number", limits.TURN_NUMBER) if numbered else len(dialogue.turns)
-        if turn := self.turns.get((source_id, position)):
-            who = speaker_of(speaker) if speaker else turn.speaker
-            if (speaker or text) and (text != turn.text or (SYSTEM if who == TOOL else who) != turn.speaker):
-                raise Refusal(
-                    f"Turn {position} of the dialogue {quoted(source_id)} has another speaker or text in {turn.at}. "
-                    "Each utterance needs a turn number of its own."
-                )
-        else:
-            who = SYSTEM if dialogue.labels_only else speaker_of(speaker)
-            is_tool = who == TOOL or folded(tool) == "true"
-            turn = TurnRecord(f"row {number}", position, SYSTEM if is_tool else who, text, is_tool)
-            self.turns[source_id, position] = turn
-            dialogue.turns.append(turn)
-            if len(dialogue.turns) > limits.TURNS:
-                raise Refusal(f"The dialogue {quoted(source_id)} has more than {limits.TURNS:,} turns. Split it.")
-        turn.extra = turn.extra or _json_cell(turn_extra)
-        return dialogue, turn
+    def _describe(self, turn: TurnRecord, speaker: str, row: list[str]) -> None:
+        tool, kind, calls, reasoning, refusal = self.detail_cells(row)
+        turn.speaker = self.reading.role(speaker)
+        if self.file in self.reading.exports:
+            turn.reasoning, turn.calls = reasoning, decode(calls) if calls else []
+            if not own.are_calls(turn.calls):
+                raise Refusal(f"{quoted(calls)} is not a list of calls, each with an id, a name and arguments.")
+            if kind in KINDS:
+                turn.kind = kind
+            elif folded(tool) == "true":
+                turn.speaker = TOOL_CALL
+            turn.votes = own.settled_in(dict(zip(("settled", "majority"), self.verdict(row), strict=True)))
+            own.with_kind(turn)
+        elif (
+            turn.speaker in (TOOL, TOOL_CALL)
+            or calls
+            or reasoning
+            or refusal
+            or turn.text[:1] == "["
+            or "</think" in turn.text
+        ):
+            message = {
+                "role": speaker,
+                "content": turn.text,
+                "tool_calls": calls,
+                "reasoning": reasoning,
+                "refusal": refusal,
+            }
+            read = read_message(message, "$", "", self.reading.unmapped)
+            assert read
+            turn.speaker, turn.kind, turn.text, turn.calls, turn.reasoning, turn.extra = (
+                read.speaker,
+                read.kind,
+                read.text,
+                read.calls,
+                read.reasoning,
+                read.extra,
+            )
+        elif folded(tool) == "true":
+            turn.kind = RESULT
 
-    def _add_votes(self, number: int, row: list[str], dialogue: DialogueRecord, turn: TurnRecord) -> None:
+    def _add_votes(self, number: int, row: list[str], part: DialogueRecord, turn: TurnRecord) -> None:
         annotator, label, comment, status, path, milliseconds, group, reason = self.vote_cells(row)
         ballot, vote_extra, taxonomy, origin = self.export_cells(row)
-        annotator, label = annotator.strip(), label.strip()
-        headers = self.columns.headers
-        others = {headers[it]: row[it] for it in self.columns.others if row[it].strip()} if self.columns.others else {}
-        if self.columns.is_export:
-            dialogue.taxonomy = dialogue.taxonomy or taxonomy.strip()
+        annotator, label, columns = (
+            annotator.strip() or self.reading.options.annotator,
+            self._label(label, turn),
+            self.columns,
+        )
+        headers = columns.headers
+        others = {headers[it]: row[it] for it in columns.others if row[it].strip()} if columns.others else {}
+        if columns.is_export:
+            part.taxonomy = part.taxonomy or taxonomy.strip()
         if origin and keyword(origin) == "simulated":
-            dialogue.is_simulated = True
-        for column in self.columns.annotators:
-            if row[column].strip():
-                self.wide_votes += 1
-                turn.votes.append(Vote(headers[column], row[column].strip(), row=number))
-        if not label and comment.strip():
-            others[headers[self.columns.at["comment"]]] = comment
-        if others and not (label and annotator):
-            turn.extra, others = extra_json(others | parsed(turn.extra)), {}
-        if not label:
+            part.is_simulated = True
+        for column in columns.annotators:
+            if cell := self._label(row[column], turn):
+                self.votes += 1
+                turn.votes.append(Vote(headers[column], cell, row=number))
+        if not label and comment and not (comment.strip() and not is_placeholder(comment)):
+            comment = ""
+        is_reply = turn.speaker not in (USER, TOOL, PROMPT) and turn.kind not in (RESULT, INSTRUCTION)
+        has_author = annotator or "annotator" in columns.at or "comment" in self.reading.map.fields
+        is_note = bool(not label and comment and is_reply and has_author)
+        if not label and comment and not is_note:
+            others[headers[columns.at["comment"]]] = _with_earlier(comment, headers[columns.at["comment"]], turn)
+            turn.extra = extra_json(parsed(turn.extra) | others)
+        elif others and not (annotator and (label or is_note) and "annotator" in columns.at):
+            if self.has_exchanges:
+                part.extra = extra_json(others | parsed(part.extra))
+            else:
+                turn.extra = extra_json(others | parsed(turn.extra))
+            others = {}
+        if not label and not is_note:
             return
-        if self.columns.annotators and not annotator:
-            annotator = headers[self.columns.at["label"]]
-        if (
-            annotator
-            and "turn" not in self.columns.at
-            and self.sole_annotators.setdefault(dialogue.id, annotator) != annotator
-        ):
+        if columns.annotators and not annotator and label:
+            annotator = headers[columns.at["label"]]
+        is_unnumbered = not self.is_numbered and not self.has_exchanges
+        if annotator and is_unnumbered and self.sole_annotators.setdefault(part.id, annotator) != annotator:
             raise Refusal("Several annotators have rows in this dialogue, so the table needs a turn column.")
-        if ballot and not annotator and ballot == self.last_ballot and self.columns.is_export:
+        if label and ballot and not annotator and ballot == self.last_ballot and columns.is_export:
             # The further labels of one anonymous answer.
             turn.votes[-1].label += LABEL_SEPARATOR + label
             return
@@ -179,14 +363,19 @@ class _Table:
             )
         )
 
+    def _label(self, cell: str, turn: TurnRecord) -> str:
+        """Empty for "-", "n/a" and the like, unless the taxonomy has such a label."""
+        cell = cell.strip()
+        if not cell or (cell in self.reading.labels and turn.speaker != USER):
+            return cell
+        if turn.speaker == USER:
+            return "" if is_placeholder(cell) or folded(cell) == "none" else cell
+        return "" if is_placeholder(cell) and not self.reading.labels.knows(cell) else cell
 
-def _agreed(what: str, before: str, now: str) -> str:
-    if before and now and before != now:
-        raise Refusal(
-            f"The dialogue's {what} is {quoted(now)} here, but {quoted(before)} above. "
-            "If the column means something else, rename it."
-        )
-    return before or now
+
+def _with_earlier(comment: str, name: str, turn: TurnRecord) -> str:
+    earlier = str(parsed(turn.extra).get(name, ""))
+    return earlier if comment in earlier else f"{earlier}\n{comment}".lstrip("\n")
 
 
 def _json_cell(cell: str) -> str | None:

@@ -33,13 +33,13 @@ def workbook_sheets(source: Source, notes: list[str]) -> Iterator[tuple[str, Row
 
 def _rows(source: Source, sheet: Any) -> Rows:
     for number, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-        texts = [cell if type(cell) is str else _text(cell) for cell in row]
+        texts = [cell if type(cell) is str else cell_text(cell) for cell in row]
         if "\0" in "".join(texts):
             raise Refusal(f"{source.path}, row {number}: It holds a NUL character, which can't be stored. Remove it.")
         yield number, texts
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

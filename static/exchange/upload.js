@@ -14,7 +14,7 @@ file.addEventListener("change", () => {
   status.textContent = "";
   file.setCustomValidity(chosen?.size > mostBytes ? file.dataset.tooLarge : "");
   if (!chosen || !file.reportValidity() || name.value !== suggested) return;
-  const stem = chosen.name.normalize().replace(/(\.log)?\.\w+$/, "");
+  const stem = chosen.name.normalize().replace(/(\.log)?\.\w+(\.gz)?$/, "");
   name.value = suggested = stem.replace(/[^\p{L}\p{N}_ .+()-]+/gu, " ").replace(/^[ .+()-]+/, "").slice(0, name.maxLength).trim();
 });
 

@@ -127,3 +127,24 @@ def csv_rows(data):
 
 def json_lines(data):
     return [json.loads(line) for line in data.splitlines()]
+
+
+def transcript(corpus):
+    """By dialogue, each turn as "user: …", "bot: …", "call: name" and so on, with its calls and reasoning."""
+    dialogues = {}
+    for turn in Turn.objects.filter(dialogue__corpus=corpus).select_related("dialogue").order_by("dialogue", "index"):
+        who = turn.kind if turn.kind != "message" else "user" if turn.speaker == "user" else "bot"
+        calls = [
+            f"<{it['name']} {json.dumps(it['arguments'])}{' = ' + it['result'] if 'result' in it else ''}>"
+            for it in turn.calls
+        ]
+        thought = [f"({turn.reasoning})"] * bool(turn.reasoning)
+        dialogues.setdefault(turn.dialogue.source_id, []).append(
+            f"{who}: {' '.join(filter(None, [*thought, turn.text, *calls]))}"
+        )
+    return dialogues
+
+
+def only(corpus):
+    (turns,) = transcript(corpus).values()
+    return turns

@@ -55,9 +55,14 @@ def test_the_prompt_is_context_and_every_other_message_a_turn(desk):
     ]
     source = {"id": 7, "model": "m1", "seed": 3, "messages": [{"role": role, "content": text} for role, text in roles]}
     corpus = desk.load("x.jsonl", json.dumps(source, ensure_ascii=False)).corpus
-    assert turns_of(corpus) == [("7", 0, "user", ""), ("7", 1, "user", " a\u2028b\r\n"), ("7", 2, "system", "")]
+    assert turns_of(corpus) == [
+        ("7", 0, "user", ""),
+        ("7", 1, "user", " a\u2028b\r\n"),
+        ("7", 2, "system", ""),
+        ("7", 3, "system", "Be kind."),
+    ]
     assert corpus.dialogues.values_list("context", "subset", "extra").get() == (
-        "Be brief.\n\nBe kind.",
+        "Be brief.",
         "m1",
         {"seed": 3},
     )
@@ -81,7 +86,6 @@ CALL = {"id": "1", "function": {"name": "weather"}}
     [
         [{"role": "assistant", "content": None, "tool_calls": [CALL]}, {"role": "tool", "content": "Rain"}],
         [{"role": "assistant", "function_call": CALL}, {"role": "function", "content": {"sky": "Rain"}}],
-        [{"role": "assistant", "content": "Let me look.", "tool_calls": [CALL]}, {"role": "tool", "content": "Rain"}],
         [{"from": "function_call", "value": "weather()"}, {"from": "observation", "value": "Rain"}],
         [
             {"role": "assistant", "content": [{"type": "tool_use", "name": "weather"}]},
@@ -94,7 +98,7 @@ def test_tool_calls_are_kept_and_are_never_targets(desk, between):
     source["messages"][1:1] = between
     corpus = desk.load("x.json", source).corpus
     assert [Turn.objects.get(pk=pk).text for _, pk in system_replies(corpus.dialogues.all())] == ["It rains."]
-    assert "weather" in turns_of(corpus)[1][3]
+    assert "weather" in str(Turn.objects.get(kind="call").calls)
     assert "Rain" in turns_of(corpus)[2][3]
 
 
@@ -113,7 +117,7 @@ def test_chats_without_ids_get_lasting_ones(desk):
         ({"messages": [{"role": "cat", "content": ""}]}, "x.jsonl, line 2, $.messages[0]: The speaker 'cat'"),
         ({"messages": [{"role": "system", "content": "Hi"}]}, "x.jsonl, line 2: The dialogue has no turns."),
         (chat("b", [{"size": 3}]), "x.jsonl, line 2, $.messages[1].content[0]: It has neither"),
-        (chat("b") | {"score": float("nan")}, "x.jsonl, line 2: It is not valid JSON"),
+        (chat("b") | {"messages": "Hi"}, "x.jsonl, line 2, $.messages: It should be a list"),
     ],
 )
 def test_a_bad_line_is_named(desk, second, message):

@@ -34,7 +34,7 @@ from tests.exchange.files import (
 )  # fmt: skip
 from tests.support.study import ApiWorker, make_round
 
-READ_BACK = ("csv", "jsonl", "dbdc")
+READ_BACK = tuple(FORMATS)
 DETAILS = ("status", "path", "milliseconds", "comment", "participant__group", "participant__excluded_reason")
 
 
@@ -156,7 +156,7 @@ def test_paths_times_comments_groups_and_subsets_survive(desk, two_stages, forma
     assert votes_of(again, *DETAILS) == votes_of(two_stages, *DETAILS)
     assert turns_of(imported.corpus) == turns_of(two_stages.corpus)
     assert set(imported.corpus.dialogues.values_list("subset", flat=True)) == {"alpha"}
-    if format != "csv":
+    if format in ("jsonl", "dbdc"):
         assert (again.source.name, votes_of(again.source)) == ("again breakdown", votes_of(two_stages.source))
 
 
@@ -212,7 +212,7 @@ def test_a_corpus_without_a_round_survives_with_its_prompt_and_tools(desk, forma
         "index",
         "speaker",
         "text",
-        "is_tool",
+        "kind",
         "extra",
         "dialogue__context",
         "dialogue__extra",
@@ -299,5 +299,5 @@ def test_a_failed_export_leaves_the_old_file(desk, tmp_path):
 def test_queries_go_by_batches_not_rows(db, django_assert_max_num_queries):
     round = make_round(dialogues=30, annotators=1)
     ApiWorker(round).finish()
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         assert len(json_lines(exported(round, "jsonl"))) == 30

@@ -5,23 +5,23 @@ from django.core.management.base import CommandParser
 
 from core.command import HatanCommand
 from exchange.actions.imports import import_path, preview_path
-from exchange.records import OPTION_HELP, Options
+from exchange.options import OPTIONS
 
 
 class Command(HatanCommand):
-    help = "Import dialogues, and their labels as a closed round, from DBDC, chat JSON, CSV, TSV or XLSX files."
+    help = "Import dialogues, and their labels as a closed round, from chat logs, tables or DBDC files."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path, help="a file, a folder or a zip")
-        parser.add_argument("--name", required=True, help=OPTION_HELP["name"])
-        for option, value in (("only", "GLOB"), ("taxonomy", "T"), ("encoding", "E"), ("round", "R"), ("sheet", "S")):
-            parser.add_argument(f"--{option}", default="", metavar=value, help=OPTION_HELP[option])
-        parser.add_argument("--label-columns", default="", metavar="A,B", help=OPTION_HELP["label_columns"])
+        for name, option in OPTIONS.items():
+            kind: dict[str, Any] = {"action": "append", "default": []} if name == "map" else {"default": ""}
+            flag = f"--{name.replace('_', '-')}"
+            parser.add_argument(flag, required=name == "name", metavar=option.value, help=option.help, **kind)
         parser.add_argument("--preview", action="store_true", help="Check the files and say what would be imported.")
         self.add_json_flag(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        given = {name: options[name] for name in Options.__struct_fields__}
+        given = {name: options[name] for name in OPTIONS}
         with self.progress() as progress:
             if options["preview"]:
                 summary = preview_path(options["path"], progress=progress, **given)
