@@ -7,6 +7,7 @@ from django.db import transaction
 from agreement.models import Remark, Review
 from agreement.queries.labels import DEFAULT_THRESHOLD
 from agreement.queries.reviews import marks_for, tally_of
+from agreement.wording import Json
 from annotation.answers import COMMENT_LENGTH, storable
 from annotation.models import Judgement, Round, Target
 from core.errors import NotFound, Refusal
@@ -43,7 +44,8 @@ def review_label(
     if seen is not None and seen != majority:
         raise Refusal("This turn's votes changed its majority label after you opened it. Please look at it again.")
     _check(verdict, majority, label)
-    said = {"verdict": verdict, "majority": majority, "label": label, "note": _text(note), "reviewer": _name(reviewer)}
+    said: Json = {"verdict": verdict, "majority": majority, "label": label}
+    said |= {"note": _text(note), "reviewer": _name(reviewer)}
     with transaction.atomic():
         standing = _hold(target)
         if standing and standing == Review.history.filter(target=target).last() and _says(standing, said):

@@ -23,14 +23,16 @@ _TURN_FIELDS = ("id", "index", "speaker", "kind", "text", "calls", "reasoning", 
 class Place(NamedTuple):
     target_id: int
     dialogue_id: int
-    index: int
+    turn_index: int
 
 
 def answers_in_context(places: Sequence[Place], before: int = CONTEXT_TURNS) -> list[Json]:
     """For each, the turns that lead up to it and its counted answers. It takes up to 100 at once."""
     if not places:
         return []
-    nearby = reduce(or_, (Q(dialogue=it.dialogue_id, index__range=(it.index - before, it.index)) for it in places))
+    nearby = reduce(
+        or_, (Q(dialogue=it.dialogue_id, index__range=(it.turn_index - before, it.turn_index)) for it in places)
+    )
     said = defaultdict(list)
     for turn in Turn.objects.filter(nearby).order_by("index").values("dialogue", *_TURN_FIELDS):
         # Of its file's other fields, only a tool's name is shown.

@@ -14,7 +14,7 @@ from access.pages import admin_page
 from agreement.output import tables
 from agreement.output.charts import heat_map
 from agreement.output.files import figures_in, report_files
-from agreement.views.frame import page_of, report_page, round_or_404
+from agreement.views.frame import at_threshold, page_of, report_page, round_or_404
 from agreement.views.reviews import answer_groups, tally
 from agreement.wording import Json, decimal, figures_of, span
 from taxonomy.actions import merge_groups_into_next_draft, merge_into_next_draft
@@ -74,7 +74,8 @@ def _heat(request: HttpRequest, reading: "Reading", *, main: bool) -> Json:
     address, shares = reverse("agreement:cell", args=[reading.round.pk]), request.GET.get("heat") == "shares"
 
     def link(row: str, column: str) -> str:
-        return f"{address}?{urlencode({'row': row, 'column': column} | ({'level': 'main'} if main else {}))}"
+        query = urlencode({"row": row, "column": column} | ({"level": "main"} if main else {}))
+        return f"{address}?{query}&{at_threshold(reading)}".rstrip("&")
 
     level, name = (reading.summary["main_categories"], "main-confusion") if main else (reading.summary, "confusion")
     return {

@@ -148,7 +148,7 @@ def _act(request: HttpRequest, reading: "Reading", target: Target) -> bool:
     settles = verdict == "settled" or (verdict == "accepted" and target.reviews.exclude(label="").exists())
     if not settles and LABEL_SEPARATOR.join(chosen) == form.get("seen"):
         chosen = []
-    shown = {"threshold": reading.threshold, "seen": form.get("seen"), "after": after}
+    shown: Json = {"threshold": reading.threshold, "seen": form.get("seen"), "after": after}
     given = review_label(round, target, verdict, chosen, note=note, reviewer=name, **shown)
     done = format_html(
         'You {} in <a class="underline" href="{}">{}</a>.', given.in_words, request.get_full_path(), _name_of(target)
