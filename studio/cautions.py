@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotation.models import Judgement, Round, Task
+from core.wording import counted
 from corpus.models import Dialogue, Turn
 from crowd.models import Participant
 from studio.queries import barred_rounds
@@ -66,7 +67,7 @@ def _used_dialogues(draft: Round, mine: set[int]) -> list[Caution]:
     used = len({dialogue_id for _, dialogue_id in shared})
     subject = f"Batch {draft.batch} was" if draft.batch else "The dialogues were"
     if used < len(mine):
-        subject = f"{used:,} of the {len(mine):,} dialogues {'was' if used == 1 else 'were'}"
+        subject = f"{used:,} of the {counted(len(mine), 'dialogue')} {'was' if used == 1 else 'were'}"
     round_ids = sorted({round_id for round_id, _ in shared})
     effect = "That was under another taxonomy, so it matters most if the same workers return."
     if others.filter(pk__in=round_ids, version__taxonomy=draft.version.taxonomy_id).exists():
@@ -107,7 +108,7 @@ def _returning_workers(round: Round) -> list[Caution]:
         return []
     returning = earlier.values("worker").distinct().count()
     message = (
-        f"{returning:,} of the {workers.count():,} workers labelled before, in {listed(rounds)}. "
+        f"{returning:,} of the {counted(workers.count(), 'worker')} labelled before, in {listed(rounds)}. "
         "Practice raises agreement."
     )
     return [{"kind": "workers", "message": message}]

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from annotation.models import Round
 from core.progress import Progress
+from core.wording import counted
 from jobs.registry import job, needed_row
 from studio.actions import ROW_CHOICES, change_round, plan_round, remove_round
 
@@ -17,7 +18,7 @@ def build_round(progress: Progress, barred: list[int] | None, **params: Any) -> 
     others = None if barred is None else Round.objects.filter(pk__in=barred)
     round = plan_round(progress=progress, barred=others, **choices)
     return {
-        "message": f"{round} has {round.item_count:,} turns in {round.dialogue_count:,} dialogues.",
+        "message": f"{round} has {counted(round.item_count, 'turn')} in {counted(round.dialogue_count, 'dialogue')}.",
         "url": reverse("studio:round", args=[round.pk]),
         "round": round.name,
     }

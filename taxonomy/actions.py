@@ -6,11 +6,12 @@ from copy import deepcopy
 
 import msgspec
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from core.errors import Refusal
 from core.fields import check_name
+from corpus.display import turn_text
 from corpus.models import Turn
 from taxonomy import categories
 from taxonomy.answers import split_label
@@ -198,11 +199,12 @@ def make_example(
         raise Refusal("Only a turn of the system can be an example.")
     if not label:
         raise Refusal("Choose the label that the turn is an example of.")
-    turns = Turn.objects.filter(dialogue_id=turn.dialogue_id, index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
+    said = Turn.objects.filter(Q(kind=Turn.Kind.MESSAGE) | Q(pk=turn.pk), dialogue=turn.dialogue_id)
+    turns = said.filter(index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
     draft = next_draft(version)
     with changing(draft) as scheme:
         language = scheme.languages[0]
-        shown = [ExampleTurn(speaker=it.speaker, text={language: printable(it.text)}) for it in turns][::-1]
+        shown = [ExampleTurn(speaker=it.speaker, text={language: printable(turn_text(it))}) for it in turns][::-1]
         for code in split_label(label):
             heirs = heirs_in(draft, scheme, version, code)
             meant = heirs if len(heirs) == 1 else [it for it in heirs if it.code in parts]
@@ -214,5 +216,5 @@ def make_example(
                 wanted, opposite = reversed(lists) if counter else lists
                 opposite[:] = [example for example in opposite if example.turns != shown]
                 if all(example.turns != shown for example in wanted):
-                    wanted.append(Example(turns=shown))
+                    wanted.append(Example(turns=shown, markdown=turn.dialogue.corpus.is_markdown))
     return draft

@@ -312,6 +312,7 @@ class ExampleForm(PartForm):
             speaker = {f"speaker{n}": _choice(f"Speaker {n}", turn.speaker, self.SPEAKERS)}
             self.add(**speaker, **self.text_fields(f"turn{n}", f"Turn {n}", turn.text, help=help))
         self.add(**self.text_fields("note", "Why", example.note, 2))
+        self.flag("markdown", "The system's turns are Markdown", example.markdown)
         self.add(kind=_choice("Show it as", self.kind, self.KINDS))
 
     def apply(self) -> str:
@@ -326,7 +327,8 @@ class ExampleForm(PartForm):
         if self.index is not None:
             del getattr(self.category, self.kind)[self.index]
         stays = self.index is not None and typed["kind"] == self.kind
-        examples.insert(self.index if stays else len(examples), Example(turns=turns, note=self.text("note")))
+        example = Example(turns=turns, markdown=typed["markdown"], note=self.text("note"))
+        examples.insert(self.index if stays else len(examples), example)
         return f"category/?code={self.category.code}"
 
 

@@ -11,14 +11,17 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from core.markdown import render_markdown
+from corpus.display import turn_html
 from taxonomy.drawing import flow_marks, flow_svg, translation_marks
 from taxonomy.flows import walk
 from taxonomy.models import Version
 from taxonomy.scheme import Category, Choice, Example, Scheme, Text
 
+_STYLES = ("taxonomy/manual.css", "corpus/turn.css")
+
 
 def manual_html(version: Version, language: str = "en") -> SafeString:
-    """A fragment, for a page that loads static/taxonomy/manual.css."""
+    """A fragment, for a page that loads `_STYLES`."""
     language = version.scheme.shown_in(language)
     with translation.override(language):
         manual = _Manual(version.scheme, language).content()
@@ -32,7 +35,7 @@ def manual_document(version: Version, language: str = "en") -> str:
         "version": version,
         "language": version.scheme.shown_in(language),
         "manual": manual_html(version, language),
-        "stylesheet": Path(str(finders.find("taxonomy/manual.css"))).read_text(encoding="utf-8"),
+        "stylesheet": "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in _STYLES),
     }
     return render_to_string("taxonomy/print.html", context)
 
@@ -59,6 +62,15 @@ def manual_markdown(version: Version, language: str = "en") -> str:
             asked = _plain(f"{question['text']} {question['hint']}")
             blocks.append("\n".join([f"{number}. {asked}", *answers]))
         return "\n\n".join(filter(None, [*blocks, _plain(manual["credit"])])) + "\n"
+
+
+def example_turns(scheme: Scheme, example: Example, language: str) -> list[dict[str, str]]:
+    """For the manual and the worker page. `html` is empty for a turn that is shown as plain text."""
+    said = [(turn.speaker, scheme.say(turn.text, language)) for turn in example.turns]
+    return [
+        {"speaker": speaker, "text": text, "html": mark_safe(turn_html(speaker, text) if example.markdown else "")}
+        for speaker, text in said
+    ]
 
 
 def _plain(text: str) -> str:
@@ -121,8 +133,8 @@ class _Manual:
 
     def _example(self, example: Example, kind: str, heading: str) -> dict[str, Any]:
         turns = [
-            {"speaker": turn.speaker, "who": self.speakers[turn.speaker], "text": self._say(turn.text)}
-            for turn in example.turns
+            turn | {"who": self.speakers[turn["speaker"]]}
+            for turn in example_turns(self.scheme, example, self.language)
         ]
         return {"kind": kind, "heading": heading, "turns": turns, "note": self._say(example.note)}
 

@@ -24,6 +24,7 @@ class Example(Part, kw_only=True):
     """A short exchange, whose last turn is the one judged."""
 
     turns: list[ExampleTurn]
+    markdown: bool = False  # the system's turns are shown as Markdown
     note: Text = field(default_factory=dict)
 
 

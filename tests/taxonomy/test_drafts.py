@@ -8,9 +8,11 @@ from corpus.models import Turn
 from taxonomy import actions, categories, flows
 from taxonomy.actions import make_example
 from taxonomy.changes import Lineage, changes_between, compare
+from taxonomy.manual import manual_html
 from taxonomy.models import Taxonomy, Version, digest_of
 from taxonomy.queries import example_turns
 from taxonomy.scheme import Category
+from tests.annotation.test_agents import make_agent_corpus
 from tests.support.study import make_corpus
 from tests.taxonomy.support import draft_of, named, saved
 
@@ -189,3 +191,11 @@ def test_racing_editors_and_publishers_lose_nothing():
     assert len(saved(draft).codes) == 13 - len(pairs)
     published = race(lambda it: actions.publish_version(it, "Race"), [draft_of("bu@1") for _ in range(4)])
     assert sorted(it.number for it in published) == [3, 4, 5, 6]
+
+
+def test_an_example_from_an_agents_log_is_shown_as_its_workers_saw_it(db):
+    turns = make_agent_corpus().dialogues.get().turns
+    for index in (2, 6):
+        draft = actions.make_example(Version.objects.named("bu"), turns.get(index=index), "1")
+    manual = manual_html(Version.objects.get(pk=draft.pk))
+    assert "<strong>HAT1</strong>" in manual and "find_flight" in manual and "**found**" not in manual

@@ -10,6 +10,7 @@ from annotation.actions.rounds import close_round, open_round
 from annotation.models import Round
 from core.command import CommandWithActions, Options, add_field_flags
 from core.tables import aligned
+from core.wording import counted
 from studio.actions import change_round, plan_round, remove_round
 from studio.queries import choices_from, next_choices, repeats_batch, settings_from, settings_in_words
 from studio.selections import HELP
@@ -93,11 +94,11 @@ class Command(CommandWithActions):
             ("Corpus", _corpus(data)),
             ("From round", data["from_round"] and f"{data['from_round']}, by the rule {data['target_rule']}"),
             ("Dialogues", round.selection and round.chosen),
-            ("Targets", f"{data['items']:,} turns in {data['dialogues']:,} dialogues"),
+            ("Targets", f"{counted(data['items'], 'turn')} in {counted(data['dialogues'], 'dialogue')}"),
             *settings_in_words(round),
             ("Language", data["language"]),
             ("Barred", ", ".join(data["barred"])),
-            ("Progress", f"{data['places_filled']:,} of {data['places']:,} places filled"),
+            ("Progress", f"{data['places_filled']:,} of {counted(data['places'], 'place')} filled"),
             ("Worker link", data["join_url"]),
             *(("Caution", caution["message"]) for caution in data["cautions"]),
         ]
