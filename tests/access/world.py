@@ -30,8 +30,9 @@ from crowd.models import Link, Participant, Payout
 from crowd.work import work_of
 from detection.actions import request_answer, request_detection
 from detection.queries.questions import ANNOTATOR_MODELS, COMPARISON, LEADERBOARD, Question
+from exchange.actions.imports import queue_check, queue_import
+from exchange.actions.releases import queue_release
 from exchange.files import keep_upload
-from exchange.tasks import queue_check, queue_import, queue_release
 from jobs import registry
 from jobs.actions import enqueue
 from jobs.models import Job
