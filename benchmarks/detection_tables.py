@@ -25,11 +25,14 @@ def main() -> None:
 def paper_tables(site: Site, archive: Path) -> None:
     cross_validate(site, archive, "english", f"{ENGLISH}*", *DETECTORS)
     show("Fig. 1 and Tables 4 and 5", site.run("runs", "compare", "english").stdout)
+    chosen = [flag for name in DETECTORS if name not in (DEFAULT, ENCODER) for flag in ("--run", name)]
+    show("Table 5 with only the paper's kinds of detector", site.run("runs", "compare", "english", *chosen).stdout)
     show("Table 6", site.run("runs", "annotator-models", "english").stdout)
 
 
 def generalisation(site: Site, archive: Path) -> None:
     cross_validate(site, archive, "japanese", "*/dbdc3_revised/ja/eval/DCM/*", *DETECTORS)
+    show("Table 5 in Japanese", site.run("runs", "compare", "japanese").stdout)
     cross_validate(site, archive, "original-english", "*/dbdc3/en/dev/*", DEFAULT)
     lines = [transfer(site, "english", "japanese", DEFAULT)]
     for system in SYSTEMS:

@@ -44,12 +44,6 @@ class Training(msgspec.Struct, rename="kebab", omit_defaults=True):
         return f"{how} {self.round}{votes}{self.model and f', with {self.model}'}"
 
 
-def model_name(model: str) -> str:
-    """A hub's name whole, but only a folder's last part: run files are passed on, and a path is private."""
-    folder = Path(model).expanduser()
-    return folder.resolve().name if model and folder.is_dir() else model
-
-
 @dataclass(frozen=True)
 class RunFile:
     path: str

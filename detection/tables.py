@@ -186,7 +186,7 @@ def _standing(run: Json, board: Json) -> str:
         and bounds[0] <= 0
         and "not clearly behind the first",
     ]
-    return "; ".join(filter(None, remarks))
+    return "; ".join(remark for remark in remarks if remark)
 
 
 def _b(found: Json) -> list[Noted]:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from annotation.models import Round, Target
 from core.progress import Progress, no_progress
 from corpus.models import Corpus, Dialogue, Turn
-from detection.detectors import new_detector
+from detection.detectors import model_folder, new_detector
 from detection.detectors.base import Detector, ReadsUnlabelled, sample_of
 from detection.detectors.cases import Case
 from detection.queries.reference import Reference, Script, load_scripts
-from detection.run_format import RunFiles, Training, model_name, write_file
+from detection.run_format import RunFiles, Training, write_file
 from detection.stats.resampling import folds_of
 
 FOLDS = 5
@@ -119,7 +119,8 @@ def _in_chunks(dialogues: QuerySet[Dialogue]) -> Iterator[Collection[Script]]:
 
 def _training(name: str, detector: Detector, round: Round) -> Training:
     is_simulated = round.origin == Round.Origin.SIMULATED
-    return Training(name, round.name, simulated_votes=is_simulated, model=model_name(detector.model))
+    folder = model_folder(detector.model)  # only its name is noted: run files are passed on, and a path is private
+    return Training(name, round.name, simulated_votes=is_simulated, model=folder.name if folder else detector.model)
 
 
 def _targets_of(round: Round) -> Wanted:

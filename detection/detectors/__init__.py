@@ -3,8 +3,11 @@
 Each is named here by its path, so that listing them imports no learning library.
 """
 
+import os
+import re
 from collections.abc import Collection
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.module_loading import import_string
@@ -44,7 +47,7 @@ DETECTORS = {
     ),
     ENCODER: Listing(
         "encoder.Encoder",
-        "the default with a pretrained model, which it downloads: a little better, and much slower",
+        "the default plus a pretrained model, which it downloads. A little better, and much slower",
         ("torch", "transformers"),
     ),
 }
@@ -65,6 +68,14 @@ def check_detectors(names: Collection[str], model: str = "") -> None:
             raise Refusal(f"The detector {name} needs the extra hatan[neural]. To install it, {HOW_TO_INSTALL}.")
     if model and ENCODER not in names:
         raise Refusal(f"Only the detector {ENCODER} takes a pretrained model. Choose it, or leave the model out.")
+    if model and not model_folder(model) and not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", model):
+        raise Refusal(f"There is no folder {model!r}, and a model on the hub has a name like {ENGLISH_MODEL}.")
+
+
+def model_folder(model: str) -> Path | None:
+    """None for a name on the hub."""
+    path = os.path.expanduser(model)  # noqa: PTH111 (pathlib raises on an unknown user or a long name)
+    return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112
 
 
 def new_detector(name: str, model: str = "") -> "Detector":

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import transformers
 
 from core.errors import Refusal
 from core.progress import Progress
+from detection.detectors import model_folder
 from detection.detectors.cases import Case
 from detection.detectors.neural import best_device
 
@@ -42,14 +42,14 @@ class Encodings:
 
     def __init__(self, model: str) -> None:
         self._known: dict[_Seen, np.ndarray] = {}
-        folder = Path(model).expanduser()
+        folder = model_folder(model)
         try:
-            self._tokenizer, self._network = _load(str(folder) if folder.is_dir() else model)
+            self._tokenizer, self._network = _load(str(folder or model))
             # A model that takes no text, or only very short ones, fails here and not halfway through.
             self._encode([_Seen((long := "word " * _REPLY_TOKENS,) * _CONTEXT_TURNS, long, "", "")])
         except Exception as error:  # transformers raises many kinds, from its own code and each model's
             cause = str(error).strip().partition("\n")[0][:300]
-            place = "The folder" if folder.is_dir() else "There is no folder of that name, and the hub's model"
+            place = "The folder" if folder else "There is no folder of that name, and the hub's model"
             raise Refusal(f"Can't use {model!r} as the encoder's model. {place} failed to load: {cause}") from error
 
     def __call__(self, cases: Sequence[Case], progress: Progress) -> np.ndarray:
@@ -85,7 +85,7 @@ class Encodings:
         """Passages × layers × width: the mean state over each one's last turn, as unit vectors."""
         tokens = [self._tokens(passage) for passage in passages]
         waiting = sorted(range(len(tokens)), key=lambda at: -len(tokens[at][0]))
-        found = {}
+        found: dict[int, np.ndarray] = {}
         while waiting:
             longest = len(tokens[waiting[0]][0])
             size = math.ceil(_BATCH_TOKENS / longest)

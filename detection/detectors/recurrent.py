@@ -5,6 +5,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import cycle, islice
+from typing import cast
 
 import numpy as np
 import torch
@@ -48,21 +49,22 @@ class Recurrent(Detector):
         shares, trust = shares_of(votes), 1 / noise_of(votes)
         targets = torch.tensor(shares * (trust / trust.mean())[:, None], dtype=torch.float32, device=best_device())
         average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.9))
+        averaged = cast(_Network, average.module)
         optimizer = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1)
         best, lowest, waited = network, math.inf, 0
         for done in range(_MOST_PASSES):
-            self.progress("Learning the votes", done)
+            self.progress(f"Learning the votes, pass {done + 1}")
             for rows in (batches := _batches(learnt)):
                 optimizer.zero_grad()
                 nn.functional.cross_entropy(network([cases[row] for row in rows]), targets[rows]).backward()
                 nn.utils.clip_grad_norm_(network.parameters(), 1)
                 optimizer.step()
                 average.update_parameters(network)
-            predicted = average.module.distributions([cases[row] for row in held_back])
+            predicted = averaged.distributions([cases[row] for row in held_back])
             loss = -(shares[held_back] * np.log(predicted)).sum(axis=1).mean()
             waited = 0 if loss < lowest - 0.001 else waited + len(batches)
             if loss < lowest:
-                best, lowest = copy.deepcopy(average.module), loss
+                best, lowest = copy.deepcopy(averaged), loss
             if waited >= _PATIENCE:
                 break
         return best

@@ -60,7 +60,7 @@ def leaderboard(reference: Reference, runs: list[Run], threshold: float, progres
     ]
     for annotator in reference.round.model_annotators.all():
         progress(f"Reading the labels of {annotator}")
-        row = {"id": None, "name": annotator.name}
+        row: dict[str, Any] = {"id": None, "name": annotator.name}
         try:
             entries.append((row | {"training": "", "is_model": True}, reference.model_labels(annotator)))
         except Refusal as refusal:

@@ -75,7 +75,7 @@ class Question:
         votes = sorted(bases([self.round.pk, *dict(errors)]).items())
         reviews = sorted(verdict_counts([self.round.pk, *dict(errors)]).items())
         setups = [(pk, basis.rpartition(":")[0]) for pk, basis in votes]
-        models = [(it.pk, it.name, it.state, it.revealed_at) for it in self.models]
+        models = [(it.pk, it.name, it.state) for it in self.models]
         setup = _digest([run.pk for run in self.runs()], self.round.name, errors, reviews, setups, models)
         return f"{setup}:{_digest(votes, [it.changed_at for it in self.models])}"
 

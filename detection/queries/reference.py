@@ -126,9 +126,6 @@ class Reference:
 
     def model_labels(self, annotator: ModelAnnotator) -> Predictions:
         """On the turns that it has labelled and may fairly be scored on."""
-        if annotator.is_tuned and not annotator.revealed_at:
-            # Otherwise the leaderboard would let its instructions be fitted to that half too.
-            raise Refusal("It has added instructions, so it joins once you have opened its check on the unseen half.")
         labels, fair = labels_by_turn(annotator), self._round_turns.fair_to(annotator)
         places = {code: place for place, code in enumerate(self.round.version.scheme.codes)}
         found = [places[labels[pk]] if pk in labels and pk in fair else NO_LABEL for pk in self.turn_ids.tolist()]

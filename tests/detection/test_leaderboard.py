@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from django.core.management import CommandError
 from django.urls import reverse
-from django.utils import timezone
 
 from agreement.actions.reviews import review_label, withdraw_review
 from annotation.models import Round, Target
@@ -98,10 +97,7 @@ def test_a_model_is_scored_on_the_turns_that_it_has_and_few_do_not_win(round, tw
 
 
 def test_a_model_is_not_scored_on_the_turns_that_its_instructions_were_fitted_to(round):
-    annotator = store_labels(round, "tuned", right_labels(round), instructions="Be strict.")
-    assert "unseen half" in hatan_json("runs", "leaderboard", "study")["unscored"][0]["reason"]
-    annotator.revealed_at = timezone.now()
-    annotator.save()
+    store_labels(round, "tuned", right_labels(round), instructions="Be strict.")
     assert 0 < board()["tuned"]["turns"] < 48
 
 

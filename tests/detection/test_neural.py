@@ -9,11 +9,14 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
+from annotation.models import Round
 from core.errors import Refusal
 from detection.detectors import ENGLISH_MODEL, MULTILINGUAL_MODEL, new_detector
 from detection.detectors.base import ReadsUnlabelled
 from detection.detectors.cases import Exchange, Line, cases_of
 from detection.queries.reference import Reference, load_scripts
+from detection.stats.measures import jensen_shannon
+from detection.stats.resampling import folds_of
 from detection.training import cross_validate, detect
 from tests.detection.study import dialogues, imported
 from tests.support.commands import hatan, hatan_json
@@ -51,6 +54,13 @@ def test_only_the_encoder_takes_a_model(round, api):
     with pytest.raises(CommandError, match="Only the detector encoder"):
         hatan("detect", "--train", "study", "--cross-validate", "--model", "some/model")
     assert api.post("/api/v1/rounds/study/detect/", {"model": "some/model"}).status_code == 400
+
+
+@pytest.mark.parametrize("model", ["/no/such", "./gone", "~nobody-at-all/x", "https://huggingface.co/a/b", "x " * 200])
+def test_a_model_that_is_no_folder_and_no_name_is_refused_at_once(round, researcher, model):
+    given = {"action": "detect", "detectors": "encoder", "model": model}
+    refused = researcher.post(reverse("detection:runs", args=[round.pk]), given)
+    assert (refused.status_code, "There is no folder" in refused.text) == (400, True)
 
 
 @pytest.fixture
@@ -192,8 +202,6 @@ def test_a_folder_that_is_no_whole_model_is_refused_and_its_code_is_not_run(roun
     refused(configure(num_hidden_layers=3), "no weights for")
     refused(configure(model_type="own", auto_map={"AutoConfig": "own.C", "AutoModel": "own.M"}), "custom code")
     assert not (tmp_path / "ran").exists()
-    with pytest.raises(CommandError, match="There is no folder of that name"):
-        hatan("detect", "--train", "study", "--cross-validate", "--detector", "encoder", "--model", tmp_path / "gone")
 
 
 @slow
@@ -216,9 +224,12 @@ def test_a_model_from_the_hub_knows_when_the_topic_is_kept():
     assert kept > 0.4 > 0.2 > dropped
 
 
-@pytest.mark.parametrize("name", ["rnn", "lstm", "lstm-embedding"])
-def test_each_recurrent_detector_beats_the_mean_on_dbdc3(db, real_data, name):
-    hatan("import", real_data / "DBDC3-dev.zip", "--name", "dev", "--only", "*revised/ja/eval/DCM/*")
-    hatan("detect", "--train", "dev", "--cross-validate", "--detector", name)
-    board = hatan_json("runs", "leaderboard", "dev")
-    assert board["runs"][0]["jsd"] < 0.8 * board["always_the_mean"]["jsd"]
+def test_each_recurrent_detector_beats_the_mean_on_one_fold_of_dbdc3(db, real_data):
+    hatan("import", real_data / "DBDC3-dev.zip", "--name", "dev", "--only", "*revised/en/dev/*")
+    reference = Reference(Round.objects.named("dev"))
+    is_tested, cases = folds_of(reference.fingerprints, 5) == 0, np.array(reference.cases)
+    shares = reference.truth(0).shares[is_tested]
+    by_the_mean = jensen_shannon(np.tile(shares.mean(axis=0), (len(shares), 1)), shares).mean()
+    for name in ("rnn", "lstm", "lstm-embedding"):
+        (detector := new_detector(name)).fit(list(cases[~is_tested]), reference.votes[~is_tested])
+        assert jensen_shannon(detector.predict(list(cases[is_tested])), shares).mean() < 0.75 * by_the_mean, name
