@@ -1,7 +1,12 @@
 """Import, export and release, by command, over REST and on the pages."""
 
+import csv
+import json
+import random
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import httpx
 
@@ -13,11 +18,14 @@ from tests.support.services import wait_until
 IMPORT_SECONDS = 2.5
 EXPORT_SECONDS = {"jsonl": 0.55, "csv": 1.0, "parquet": None, "dbdc": None}
 MEGABYTES = 200
+# For assistants' logs, of any size.
+LOG_BYTES, LOG_MEGABYTES, LOG_MEGABYTES_A_SECOND = 1_000_000_000, 400, 20
 
 
 def run(bench: Bench) -> None:
     _exports(bench)
     _imports_by_command(bench)
+    _large_logs(bench)
     _uploads(bench)
     _release(bench)
 
@@ -51,6 +59,60 @@ def _imports_by_command(bench: Bench) -> None:
     chats = generated.write_chats(bench.folder / "chats.jsonl", generated.USUAL_DIALOGUES * bench.size)
     bench.command("Import chats with no labels", "import", chats, "--name", "chats", site=site)
     site.stop()
+
+
+def _large_logs(bench: Bench) -> None:
+    """1 GB with a dialogue on each line, and a fifth of that in the other layouts."""
+    for name, size in (("lines.jsonl", LOG_BYTES), ("list.json", LOG_BYTES // 5), ("rows.csv", LOG_BYTES // 5)):
+        site, log = bench.new_site(), write_log(bench.folder / name, size)
+        feature = f"Import {size // 1_000_000:,} MB of agents' logs, as {name}"
+        seconds, megabytes = bench.command(feature, "import", log, "--name", "logs", site=site)
+        bench.record(f"{feature}, rate", "command", size / 1e6 / seconds, "MB/s", at_least=LOG_MEGABYTES_A_SECOND)
+        bench.record(f"{feature}, memory", "command", megabytes, "MB", at_most=LOG_MEGABYTES)
+        site.stop()
+        log.unlink()
+
+
+def write_log(path: Path, size: int) -> Path:
+    """Made-up dialogues of about 600 bytes a message, as in tau-bench. The name's ending gives the layout."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.DictWriter(file, ["conversation_id", "role", "content", "tool_calls", "tool_call_id"])
+        file.write({".csv": ",".join(rows.fieldnames) + "\n", ".json": "["}.get(path.suffix, ""))
+        for number, messages in enumerate(_agent_dialogues()):
+            record = {"id": f"d{number}", "model": f"m{number % 3}", "reward": number % 2, "messages": messages}
+            if path.suffix == ".csv":
+                calls = ({"tool_calls": json.dumps(it["tool_calls"])} if "tool_calls" in it else {} for it in messages)
+                rows.writerows(
+                    {"conversation_id": number} | it | more for it, more in zip(messages, calls, strict=True)
+                )
+            else:
+                file.write("," * (number > 0 and path.suffix == ".json") + json.dumps(record) + "\n")
+            if file.tell() >= size:
+                break
+        file.write("]" * (path.suffix == ".json"))
+    return path
+
+
+def _agent_dialogues() -> Iterator[list[dict[str, Any]]]:
+    rng = random.Random(0)
+    sentences = [generated.utterance(rng) for _ in range(5000)]
+
+    def text(count: int) -> str:
+        return " ".join(rng.choices(sentences, k=count))
+
+    while True:
+        messages: list[dict[str, Any]] = [{"role": "system", "content": text(100)}]
+        for exchange in range(8):
+            messages.append({"role": "user", "content": text(3)})
+            if exchange % 3:
+                function = {"name": "look_up", "arguments": json.dumps({"query": text(1)})}
+                call = {"id": f"call_{exchange}", "type": "function", "function": function}
+                messages.append({"role": "assistant", "content": None, "tool_calls": [call]})
+                messages.append(
+                    {"role": "tool", "tool_call_id": call["id"], "content": json.dumps({"found": text(15)})}
+                )
+            messages.append({"role": "assistant", "content": text(9)})
+        yield messages
 
 
 def _uploads(bench: Bench) -> None:

@@ -74,7 +74,6 @@ class Turn(models.Model):
         help_text="Its tool calls: id, name and arguments, and the result where that is not a turn of its own.",
     )  # fmt: skip
     reasoning = models.TextField(blank=True, default="", db_default="", help_text="What the user was not shown.")
-    is_tool = models.BooleanField(default=False, db_default=False)
     extra = models.JSONField(null=True, blank=True, help_text="The other fields that its file had.")
 
     class Meta:

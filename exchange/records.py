@@ -1,5 +1,6 @@
 """What the readers make of a file, whatever its format."""
 
+from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
@@ -97,13 +98,20 @@ def extra_json(fields: dict[str, Any]) -> str | None:
     """The fields that Hatan has no place for, as they are stored."""
     if not fields:
         return None
-    inner = [value for value in fields.values() if isinstance(value, dict | list)]
-    for _ in range(limits.NESTING):
-        if not inner:
-            return msgspec.json.encode(fields).decode()
-        values = (value for part in inner for value in (part.values() if isinstance(part, dict) else part))
-        inner = [value for value in values if isinstance(value, dict | list)]
+    with suppress(RecursionError):
+        text = msgspec.json.encode(fields).decode()
+        if text.count("{") + text.count("[") <= limits.NESTING or _is_shallow(fields):
+            return text
     raise Refusal(f"It is nested more than {limits.NESTING} levels deep.")
+
+
+def _is_shallow(fields: dict[str, Any]) -> bool:
+    inner: list[Any] = [fields]
+    for _ in range(limits.NESTING):
+        values = (value for part in inner for value in (part.values() if isinstance(part, dict) else part))
+        if not (inner := [value for value in values if isinstance(value, dict | list)]):
+            return True
+    return False
 
 
 def quoted(value: object) -> str:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from annotation.models import Judgement
 from core.errors import Refusal
 from exchange import limits
-from exchange.formats.json_files import located
 from exchange.records import INSTRUCTION, RESULT, SETTLED, DialogueRecord, TurnRecord, Vote, extra_json, quoted
 from exchange.words import USER, Labels, folded
 from taxonomy.answers import LABEL_SEPARATOR, stored_path
@@ -37,8 +36,10 @@ def check_dialogue(dialogue: DialogueRecord) -> None:
             what, text = max(("utterance", turn.text), ("reasoning", turn.reasoning), key=lambda it: len(it[1]))
             raise dialogue.refusal(turn, _too_long(what, text, limits.TEXT_CHARACTERS))
         if turn.calls:
-            with located(dialogue.file, turn.at):
+            try:
                 extra_json({"calls": turn.calls})
+            except Refusal as refusal:
+                raise dialogue.refusal(turn, str(refusal)) from refusal
         if turn.votes or turn.earlier_votes:
             check_target(dialogue, turn)
 

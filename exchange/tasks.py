@@ -29,7 +29,7 @@ def import_upload(progress: Progress, stored: str, options: dict[str, Any]) -> d
         imported = import_path(path, progress=progress, **options)
     summary = _in_option_words(imported.summary)
     if imported.round:
-        page = "studio:round" if imported.round.notes == Round.Notes.ONLY else "agreement:report"
+        page = "notes:round" if imported.round.notes == Round.Notes.ONLY else "agreement:report"
         return summary | {"url": reverse(page, args=[imported.round.pk])}
     return summary | {"url": reverse("studio:corpus", args=[imported.corpus.pk])}
 

@@ -47,9 +47,4 @@ class Migration(migrations.Migration):
             name="reasoning",
             field=models.TextField(blank=True, db_default="", default="", help_text="What the user was not shown."),
         ),
-        migrations.AlterField(
-            model_name="turn",
-            name="is_tool",
-            field=models.BooleanField(db_default=False, default=False),
-        ),
     ]

@@ -12,10 +12,11 @@ def unpack(apps: Any, schema_editor: Any) -> None:
         last = some[-1].pk
         for turn in some:
             turn.speaker, turn.kind, turn.text, turn.calls = unpack_tool_turn(turn.text, turn.extra or {})
-            turn.is_tool = turn.kind != "message"
-        turns.bulk_update(some, ["speaker", "kind", "text", "calls", "is_tool"])
+        turns.bulk_update(some, ["speaker", "kind", "text", "calls"])
+    if last and schema_editor.connection.vendor == "postgresql":
+        schema_editor.connection.check_constraints()  # a table with checks still due can't be altered
 
 
 class Migration(migrations.Migration):
     dependencies = [("corpus", "0002_turn_kinds")]
-    operations = [migrations.RunPython(unpack)]
+    operations = [migrations.RunPython(unpack), migrations.RemoveField("turn", "is_tool")]

@@ -23,7 +23,7 @@ from corpus.actions import discard_corpus
 from corpus.models import Corpus, Dialogue, Turn
 from crowd.models import Participant, Worker
 from exchange.actions.plans import COUNTED, EXCLUDED, Panels, Plan, RoundPlan, answer_count
-from exchange.records import MESSAGE, DialogueRecord
+from exchange.records import DialogueRecord
 
 _VOTE_TABLES = """annotation_task, annotation_target, crowd_participant (id, posting_id, worker_id),
     annotation_judgement (round_id, target_id, participant_id, status)"""
@@ -135,9 +135,9 @@ def _write_dialogues(corpus: Corpus, dialogues: list[DialogueRecord]) -> None:
     ids = dict(corpus.dialogues.order_by("-id").values_list("source_id", "id")[: len(dialogues)])
     insert_rows(
         Turn,
-        ["dialogue_id", "index", "speaker", "text", "kind", "is_tool", "calls", "reasoning", "extra"],
+        ["dialogue_id", "index", "speaker", "text", "kind", "calls", "reasoning", "extra"],
         (
-            (ids[dialogue.id], it.index, it.speaker, it.text, it.kind, it.kind != MESSAGE,
+            (ids[dialogue.id], it.index, it.speaker, it.text, it.kind,
              msgspec.json.encode(it.calls).decode() if it.calls else "[]", it.reasoning, it.extra)
             for dialogue in dialogues
             for it in dialogue.turns

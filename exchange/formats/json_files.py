@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import IO, Any
 
 import msgspec
@@ -202,6 +203,11 @@ class Placed(Refusal):
     """Its message already starts with a place."""
 
 
+@lru_cache(maxsize=1000)
+def _keywords(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(keyword, names))
+
+
 class Fields:
     """Takes known fields out of a JSON object, so that what is left can be kept as it is."""
 
@@ -221,6 +227,8 @@ class Fields:
 
     def find(self, *names: str) -> str:
         """The key of the first that has a value. Parquet and SDKs write null for each field that a record lacks."""
+        if _keywords(names).isdisjoint(self.keys):
+            return ""
         for name in names:
             key = name if name in self.rest else self.keys.get(keyword(name))
             if key and self.rest.get(key) is not None:

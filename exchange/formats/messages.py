@@ -5,10 +5,10 @@ from typing import Any
 from core.errors import Refusal
 from exchange import limits
 from exchange.formats.json_files import Fields, Placed, located, unwrapped
-from exchange.formats.parts import Content, plain_text, result_text, split_thinking
+from exchange.formats.parts import Content, plain_text, read_call, result_text, split_thinking
 from exchange.formats.reading import Reading
 from exchange.mapping import LABELS, MISSING, OTHER, TIMES, Unmapped, pluck
-from exchange.records import CALL, RESULT, UNNUMBERED, TurnRecord, Vote, quoted
+from exchange.records import CALL, MESSAGE, RESULT, UNNUMBERED, TurnRecord, Vote, extra_json, quoted
 from exchange.words import ASSISTANT, ROLE_OF, TOOL, TOOL_CALL, USER, is_placeholder, keyword, whole_number
 
 ROLES = ("role", "from", "speaker", "sender", "author")
@@ -21,6 +21,7 @@ _REASONING = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _VOTE_LISTS = ("annotations", "votes", "labels", "judgements", "notes", "comments")
 _ITEMS = ("_call", "_output", "_approval_request", "_approval_response", "reasoning")
 _NOT_MESSAGES = ("item_reference", "mcp_list_tools", "additional_tools", "compaction", "compaction_trigger", "remove")
+_USUAL_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
 _LABELLING = {keyword(it) for it in (*LABEL_KEYS, *COMMENTS, *_VOTE_LISTS)}
 
 
@@ -45,7 +46,7 @@ def read_messages(values: list[Any], path: str, at: str, reading: Reading) -> li
 def read_message(value: Any, path: str, at: str, reading: Reading) -> TurnRecord | None:
     """None for an entry that is only the provider's bookkeeping."""
     place = f"{at}, {path}" if at else path
-    if type(value) is dict and len(value) == 2 and (turn := _plain(value, place, reading)):
+    if type(value) is dict and value.keys() <= _USUAL_KEYS and (turn := _usual(value, place, reading)):
         return turn
     value = unwrapped(value)
     if isinstance(value, list) and is_message(value):
@@ -66,20 +67,28 @@ def read_message(value: Any, path: str, at: str, reading: Reading) -> TurnRecord
     return turn
 
 
-def _plain(value: dict[str, Any], place: str, reading: Reading) -> TurnRecord | None:
-    """Most messages have just a role and a text, and reading those directly is ten times faster."""
-    word, text = value.get("role"), value.get("content")
-    if (
-        word not in ("user", "assistant")
-        or type(text) is not str
-        or text.startswith("[")
-        or "content" in reading.map.fields
-    ):
+def _usual(value: dict[str, Any], place: str, reading: Reading) -> TurnRecord | None:
+    """Most messages have OpenAI's shape and nothing more, and reading those directly is five times faster."""
+    role, text, calls = value.get("role"), value.get("content"), value.get("tool_calls")
+    if role not in (USER, ASSISTANT, TOOL) or reading.renames_messages or reading.role(role) != role:
         return None
-    if (role := reading.role(word)) != word:
+    text = "" if text is None and calls else text
+    if type(text) is not str or (role != TOOL and text.startswith("[")):
         return None
-    text, reasoning = split_thinking(text) if role == ASSISTANT else (text, "")
-    return TurnRecord(place, UNNUMBERED, role, text, reasoning=reasoning)
+    turn = TurnRecord(place, UNNUMBERED, role, text, RESULT if role == TOOL else MESSAGE)
+    if role == ASSISTANT:
+        turn.text, turn.reasoning = split_thinking(text)
+    if calls:
+        if (
+            role != ASSISTANT
+            or type(calls) is not list
+            or not all(type(it) is dict and it.get("function") for it in calls)
+        ):
+            return None
+        turn.calls, turn.kind = list(map(read_call, calls)), MESSAGE if turn.text.strip() else CALL
+    if len(value) > 2:
+        turn.extra = extra_json({key: value[key] for key in ("tool_call_id", "name") if value.get(key)})
+    return turn
 
 
 def _opened(value: dict[str, Any]) -> dict[str, Any]:

@@ -63,10 +63,7 @@ class Content:
             self._gap = "\n"
 
     def add_call(self, part: dict[str, Any], kind: str = "") -> None:
-        inner = next((part[key] for key in ("function", "custom") if isinstance(part.get(key), dict)), part)
-        arguments: Any = next((inner[key] for key in _ARGUMENTS if inner.get(key) is not None), {})
-        name = _first(inner, "name", "toolName", "tool_name", "tool_type", "toolType") or kind.removesuffix("_call")
-        call = {"id": _call_id(part), "name": name, "arguments": unwrapped(arguments)}
+        call = read_call(part, kind)
         # OpenAI's built-in tools have their result in the call. A picture that was drawn is too long to keep.
         if outcome := next(filter(None, map(part.get, _OUTCOMES[1:])), None):
             call["result"] = "[image]" if kind == "image_generation_call" else result_text(outcome)
@@ -106,6 +103,14 @@ class Content:
         elif kind not in _UNSEEN:
             about = f"{kind} {_first(body, 'modality', 'mime_type', 'mimeType')}"
             self.say(f"[{next((it for it in _MEDIA if it in about), kind)}]")
+
+
+def read_call(part: dict[str, Any], kind: str = "") -> dict[str, Any]:
+    inner = part.get("function") or part.get("custom")
+    inner = inner if isinstance(inner, dict) else part
+    arguments: Any = next((inner[key] for key in _ARGUMENTS if inner.get(key) is not None), {})
+    name = _first(inner, "name", "toolName", "tool_name", "tool_type", "toolType") or kind.removesuffix("_call")
+    return {"id": _call_id(part), "name": name, "arguments": unwrapped(arguments)}
 
 
 def _typed(part: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -179,7 +184,10 @@ def _call_id(part: dict[str, Any]) -> str:
 
 
 def _first(part: dict[str, Any], *keys: str) -> str:
-    return next((str(part[key]) for key in keys if part.get(key)), "")
+    for key in keys:
+        if part.get(key):
+            return str(part[key])
+    return ""
 
 
 def split_thinking(text: str) -> tuple[str, str]:

@@ -13,6 +13,7 @@ class Reading:
     def __init__(self, options: Options, labels: Labels) -> None:
         self.options, self.labels = options, labels
         self.map, self.speakers = FieldMap(options.map), parse_speakers(options.speakers)
+        self.renames_messages = bool(self.map.fields.keys() & {"role", "content", "turn"})
         self.notes: list[str] = []
         self.fields: list[Found] = []  # of the first file that has any to choose from, or of the one that is refused
         self.file = ""  # that is being read
@@ -38,10 +39,10 @@ class Reading:
     @property
     def unmapped(self) -> "Reading":
         """For messages that have the usual names whatever the file's are, since a reader or an API made them."""
-        if not self.map.fields.keys() & {"role", "content", "turn"}:
+        if not self.renames_messages:
             return self
         reading = copy(self)
-        reading.map = FieldMap()
+        reading.map, reading.renames_messages = FieldMap(), False
         return reading
 
     def note(self, text: str) -> None:

@@ -289,25 +289,14 @@ class _Rows:
             or reasoning
             or refusal
             or turn.text[:1] == "["
+            or "think" in turn.text[:50]
             or "</think" in turn.text
         ):
-            message = {
-                "role": speaker,
-                "content": turn.text,
-                "tool_calls": calls,
-                "reasoning": reasoning,
-                "refusal": refusal,
-            }
-            read = read_message(message, "$", "", self.reading.unmapped)
-            assert read
-            turn.speaker, turn.kind, turn.text, turn.calls, turn.reasoning, turn.extra = (
-                read.speaker,
-                read.kind,
-                read.text,
-                read.calls,
-                read.reasoning,
-                read.extra,
-            )
+            beside = {"tool_calls": unwrapped(calls), "reasoning": reasoning, "refusal": refusal}
+            message = {"role": speaker, "content": turn.text} | {name: it for name, it in beside.items() if it}
+            if read := read_message(message, "$", "", self.reading.unmapped):
+                turn.speaker, turn.kind, turn.text = read.speaker, read.kind, read.text
+                turn.calls, turn.reasoning, turn.extra = read.calls, read.reasoning, read.extra
         elif folded(tool) == "true":
             turn.kind = RESULT
 

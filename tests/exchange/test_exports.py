@@ -27,11 +27,14 @@ from tests.exchange.files import (
     exported,
     json_lines,
     lines,
+    transcript,
     turns_of,
     unzipped,
     votes_of,
     zipped,
 )  # fmt: skip
+from tests.exchange.test_providers import OPENAI
+from tests.support.commands import hatan
 from tests.support.study import ApiWorker, make_round
 
 READ_BACK = tuple(FORMATS)
@@ -301,3 +304,41 @@ def test_queries_go_by_batches_not_rows(db, django_assert_max_num_queries):
     ApiWorker(round).finish()
     with django_assert_max_num_queries(10):
         assert len(json_lines(exported(round, "jsonl"))) == 30
+
+
+@pytest.mark.parametrize("format", READ_BACK)
+def test_calls_reasoning_instructions_and_looks_survive(desk, format):
+    messages = [*OPENAI, {"role": "system", "content": "=Now"}, {"role": "assistant", "content": "<think>a</think>[1]"}]
+    messages[2] = messages[2] | {"label": "B"}
+    round = desk.load("x.json", {"id": "a", "messages": messages}).round
+    again = reimported(desk, round, format)
+    assert (transcript(again.corpus), votes_of(again.round)) == (transcript(round.corpus), votes_of(round))
+    assert (again.corpus.is_markdown, again.corpus.has_prompts, again.summary["notes"]) == (True, True, [])
+
+
+@pytest.mark.parametrize("format", READ_BACK)
+@pytest.mark.parametrize("taxonomy", ["breakdown", "bu"])
+def test_notes_and_settled_labels_survive(desk, format, taxonomy):
+    given, settled = ("B", "PB") if taxonomy == "breakdown" else ("5", "6")
+    table = f"{HEADER},comment\nd,0,system,Hi,ann,{given},Odd\nd,0,system,Hi,bob,,=Curt\nd,1,system,Ho,,,Who\n"
+    round = desk.load("x.csv", table, taxonomy=taxonomy).round
+    hatan("review", "settle", "c", "d", 0, "--label", settled, "--note", "See the manual")
+    first, second = (
+        json_lines(exported(it, "jsonl"))[0]["turns"] for it in (round, reimported(desk, round, format).round)
+    )
+    assert first[0].pop("discussion")["verdicts"][0]["note"] == "See the manual"
+    assert (first[0]["final"], first[0]["final_source"]) == (settled, "settled")
+    assert [it["notes"] for it in first] == [
+        [{"annotator": "bob", "text": "=Curt"}],
+        [{"annotator": None, "text": "Who"}],
+    ]
+    for turn in (first[0], second[0]):
+        del turn["verdict"]
+    del second[0]["discussion"]
+    assert second == first
+
+
+def test_the_api_reference_gets_bytes(desk, api):
+    desk.load("x.csv", TABLE)
+    response = api.get("/api/v1/rounds/c/export/?format=csv", headers={"Accept": "application/octet-stream"})
+    assert (response["Content-Type"], response.getvalue()[:3]) == ("application/octet-stream", b"\xef\xbb\xbf")

@@ -168,3 +168,36 @@ def test_erasing_a_worker_deletes_the_stored_release(desk, researcher, django_ca
     with django_capture_on_commit_callbacks(execute=True):
         workers_changed.send(None, posting_ids=[round.posting_id], erased=True)
     assert researcher.get(download).status_code == 404
+
+
+def test_a_map_by_command_and_over_rest(desk, api):
+    log = {"n": 7, "traj": chat()["messages"]}
+    path = desk.save("x.json", log)
+    assert (
+        json.loads(hatan("import", path, "--name", "c", "--map", "messages=traj", "--map", "id=n", "--json"))["turns"]
+        == 2
+    )
+
+    def post(**body):
+        return finished(
+            api, api.post("/api/v1/imports/", {"file": upload("x.json", log), "name": "c"} | body, format="multipart")
+        )
+
+    assert post(map=[""], sheet="")["error"].endswith("Try messages=traj (option map).")
+    assert post(map=["messages=traj", "id=n"])["result"]["dialogues_known"] == 1
+
+
+def test_the_preview_takes_a_suggestion_and_other_roles(researcher):
+    def send(url, **body):
+        url = researcher.post(url, {"name": "c"} | body).url
+        run_jobs()
+        return url, researcher.get(url)
+
+    table = "ticket no,Party,Body,Gold\n7,user,Is it raining?,\n7,bot,I like trains.,B\n"
+    url, page = send(reverse("exchange:import"), file=upload("x.csv", table))
+    assert ("Try id=ticket no, role=Party, content=Body" in page.text, "--map" in page.text) == (True, False)
+    url, page = send(url, suggestion="")
+    assert [field.role for field in page.context["fields"]] == ["id", "role", "content", "field"]
+    entries = "\n".join(page.context["form"]["map"].initial)
+    url, page = send(url, map=entries, role=["id", "role", "content", "labels"], **{"import": ""})
+    assert (page.context["found"]["judgements"], Corpus.objects.count()) == (1, 0)

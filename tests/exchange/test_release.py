@@ -3,8 +3,10 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
+from django.urls import reverse
 
 from annotation.actions.exclusions import exclude
 from annotation.models import Round
@@ -12,8 +14,10 @@ from core.errors import Refusal
 from exchange.actions import releases
 from exchange.actions.releases import write_release
 from exchange.exports import Export
-from tests.exchange.files import HEADER, TABLE
-from tests.support.study import ApiWorker, make_round
+from exchange.signals import release_basis, release_files
+from tests.exchange.files import HEADER, TABLE, TURNS, exported, json_lines, turns_of, unzipped
+from tests.support.commands import hatan
+from tests.support.study import ApiWorker, make_round, run_jobs
 
 LOAD = """import datasets, json, sys
 turns = datasets.load_dataset(sys.argv[1], split="train")
@@ -81,3 +85,62 @@ def test_figures_and_data_never_disagree(desk, tmp_path, monkeypatch):
     with pytest.raises(Refusal, match="votes changed"):
         write_release(Export.of_round(round), tmp_path / "release")
     assert [it.name for it in tmp_path.iterdir()] == ["desk"]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("CC BY 4.0", "cc-by-4.0"),
+        ("CC-BY-SA 4.0", "cc-by-sa-4.0"),
+        ("Creative Commons Attribution-NonCommercial 4.0 International", "cc-by-nc-4.0"),
+        ("Apache License, Version 2.0", "apache-2.0"),
+        ("MIT", "mit"),
+        ("CC0", "cc0-1.0"),
+    ],
+)
+def test_licences_as_people_write_them(written, name):
+    assert releases.license_id(written) == name
+
+
+def test_a_verdict_makes_a_release_stale_and_the_next_keeps_its_licence(desk, researcher, api):
+    round = desk.load("x.csv", TABLE).round
+    page, download = (reverse(f"exchange:{name}", args=[round.pk]) for name in ("export", "release"))
+    assert "such as CC BY 4.0" in researcher.post(page, {"license": "all rights reserved"}).text
+    assert researcher.post(f"{page}?threshold=0.3", {"license": "CC BY 4.0"}).url == f"{page}?threshold=0.3"
+    run_jobs()
+    assert researcher.get(download).status_code == 200
+    hatan("review", "settle", "c", "007", 1, "--label", "B")
+    assert researcher.get(download).status_code == 404
+    shown = researcher.get(page, {"threshold": "0.3"}).text
+    assert ('value="cc-by-4.0"' in shown, shown.count('value="0.3"')) == (True, 2)
+
+    api.post("/api/v1/rounds/c/release/", {})
+    run_jobs()
+    bundle = researcher.get(download).getvalue()
+    assert b"license: cc-by-4.0" in unzipped(bundle)["README.md"]
+
+    again = desk.load("release.zip", bundle, "again").round
+    turn = json_lines(exported(again, "jsonl"))[0]["turns"][1]
+    assert (turn["final"], turn["final_source"], len(turn["votes"])) == ("B", "settled", 2)
+    turns = desk.load("turns.parquet", unzipped(bundle)["data/turns.parquet"], "turns")
+    assert (turns_of(turns.corpus), turns.round, turns.summary["notes"]) == (TURNS, None, [])
+
+
+def test_other_apps_add_files_and_make_a_release_stale(desk, tmp_path, request):
+    def add(folder, **signal):
+        (folder / "more.txt").write_text("More")
+        return {"more.txt": "Something more"}
+
+    def basis(**signal):
+        return state
+
+    round, state = desk.load("x.csv", TABLE).round, "first"
+    for signal, receiver in ((release_files, add), (release_basis, basis)):
+        signal.connect(receiver)
+        request.addfinalizer(partial(signal.disconnect, receiver))
+    job = releases.queue_release(round, 0.5, "")
+    run_jobs()
+    job.refresh_from_db()
+    assert ("more.txt" in job.result["files"], releases.is_ready(round, job)) == (True, True)
+    state = "second"
+    assert not releases.is_ready(round, job)

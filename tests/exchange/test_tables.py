@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from exchange import limits
+from exchange.actions.imports import import_path
 from taxonomy.models import Version
 from tests.exchange.files import HEADER, TABLE, TURNS, VOTES, turns_of, unzipped, votes_of, zipped
 
@@ -236,3 +237,94 @@ def test_workbooks_that_would_fill_the_memory_are_refused(desk, monkeypatch):
     assert "MB of text" in desk.refusal("x.xlsx", zipped(parts | shared))
     assert "not an XLSX workbook" in desk.refusal("x.xlsx", TABLE)
     assert "not an XLSX workbook" in desk.refusal("x.xlsx", zipped({"content.xml": "<a/>"}))
+
+
+def wide(header, first="O,T", second="X,X", asked=","):
+    return f"""dialogue,speaker,text,{header}
+007,user,Is it raining?,{asked}
+007,system,"Yes, take a coat.",{first}
+007,user,Which one?,{asked}
+007,system,猫が好きです,{second}
+"""
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        (wide("Annotator,Annotator 2"), ["Annotator", "Annotator 2"]),
+        (wide("Rater,Kim"), ["Rater", "Kim"]),
+        (wide("Goldberg,Finaldi,Mode,Resolved", "O,T,O,O", "X,X,X,X", ",,,"), ["Goldberg", "Finaldi"]),
+        (wide("ann,bob,goldLabel", "O,T,O", "X,X,X", ",,"), ["ann", "bob"]),
+        (wide("ann,bob", asked="-,n/a"), ["ann", "bob"]),
+        (wide("ann,bob,cy", "O,T,N/A", "X,X,–", "NA,None,"), ["ann", "bob"]),
+    ],
+)
+def test_which_columns_are_annotators(desk, table, names):
+    renamed = dict(zip(("ann", "bob"), names, strict=True))
+    assert votes_of(desk.load("x.csv", table).round) == [(*it[:2], renamed[it[2]], it[3]) for it in VOTES]
+
+
+@pytest.mark.parametrize("header", ["kim,lee", "Annotator,Annotator 2"])
+def test_numeric_codes_under_peoples_names(desk, header):
+    table = wide(f"{header},tokens", "5,6,3", "1,1,4", "-,-,")
+    assert [it[3] for it in votes_of(desk.load("x.csv", table, taxonomy="bu").round)] == ["5", "6", "1", "1"]
+
+
+def test_labels_of_another_taxonomy_are_pointed_out(desk):
+    assert "another taxonomy: kim, lee" in desk.load("x.csv", wide("kim,lee", "5,6", "1,1")).summary["notes"][-1]
+
+
+def test_the_user_has_the_last_word_on_each_column(desk):
+    table = wide("ann,Gold,Guess", "O,T,X", "X,X,X", ",,")
+    round = desk.load("x.csv", table, map=["labels=Gold", "field=Guess"]).round
+    assert {it[2] for it in votes_of(round)} == {"ann", "Gold"}
+
+
+def sheet_of(*labels):
+    rows = [[*turn[::2], turn[3], ""] for turn in TURNS]
+    rows[1][3], rows[3][3] = labels
+    return [["dialogue", "speaker", "text", "label"], *rows]
+
+
+def test_a_sheet_or_a_file_for_each_annotator(desk):
+    sheets = {"ann": sheet_of("O", "X"), "bob": sheet_of("T", "X")}
+    assert votes_of(desk.load("x.xlsx", workbook(Notes=[["Read me"]], **sheets)).round) == VOTES
+    files = {f"{name}.csv": written(rows) for name, rows in sheets.items()}
+    assert votes_of(desk.load("x.zip", zipped(files), "files").round) == VOTES
+    for name, rows in sheets.items():
+        round = desk.load("x.csv", written(rows), "one by one", annotator=name).round
+    assert votes_of(round) == VOTES
+    assert "Name one (--sheet)" in desk.refusal("x.xlsx", workbook(Final=sheets["ann"], **sheets), "summary")
+    slip = workbook(ann=sheets["ann"], bob=sheet_of("T", "?"))
+    assert desk.refusal("x.xlsx", slip, "slip").startswith("x.xlsx, sheet 'bob', row 5: '?' is not a label")
+
+
+NOTES = f"""{HEADER},comment
+d,0,user,Hi,,,
+d,1,system,No,ann,,Rude
+d,1,system,No,bob,,Curt
+d,1,system,No,cy,,Off topic
+"""
+
+
+def notes_of(round):
+    return list(round.bare_notes.order_by("pk").values_list("participant__worker__name", "text"))
+
+
+def test_notes_with_no_labels_make_a_round(desk):
+    imported = desk.load("x.csv", NOTES)
+    assert notes_of(imported.round) == [("ann", "Rude"), ("bob", "Curt"), ("cy", "Off topic")]
+    assert (imported.round.notes, imported.round.item_count) == ("only", 1)
+    assert imported.summary["message"].endswith("with 3 notes on 1 turn.")
+    assert desk.load("x.csv", NOTES).summary["message"].startswith("Nothing is new")
+
+
+def test_a_note_joins_its_annotators_label_or_other_note(desk):
+    round = desk.load("x.csv", f"{NOTES}d,1,system,No,ann,B,\nd,1,system,No,bob,,Short\n").round
+    assert (votes_of(round, "comment"), round.notes) == ([("d", 1, "ann", "B", "Rude")], "optional")
+    assert notes_of(round) == [("bob", "Curt\nShort"), ("cy", "Off topic")]
+
+
+def test_real_notes(db, real_data):
+    round = import_path(real_data / "haluquest-notes.zip", "c", only="notes.csv").round
+    assert round.bare_notes.count() == 1320
