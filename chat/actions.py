@@ -52,7 +52,7 @@ def untie_key(variable: str, origin: str) -> None:
         raise NotFound("{variable} is not tied to {origin}.".format(**tie))
 
 
-def _checked_tie(variable: str, origin: str) -> dict[str, str]:
+def _checked_tie(variable: str, origin: str) -> dict[str, Any]:
     assign(tie := KeyTie(), {"variable": variable, "origin": origin})
     return {"variable": tie.variable, "origin": origin_of(tie.origin)}
 

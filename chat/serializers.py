@@ -19,3 +19,13 @@ class ChatKeyTie(Input, serializers.ModelSerializer):
         model = KeyTie
         fields = ("id", "variable", "origin")
         validators: list[Any] = []  # tying twice changes nothing
+
+
+class EndpointError(serializers.CharField):
+    """It may name hosts and accounts, or quote the system prompt."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(help_text="Empty for readers.", **options)
+
+    def to_representation(self, value: str) -> str:
+        return "" if self.context.get("is_reader") else value

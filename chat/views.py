@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -67,7 +66,7 @@ def keys(request: HttpRequest) -> HttpResponse:
     return render_page(request, "chat/keys.html", "Keys", context, status=400 if form.errors else 200)
 
 
-def saved(form: ModelForm, save: Callable[..., Model]) -> HttpResponse | None:
+def saved(form: ModelForm, save: Callable[..., Any]) -> HttpResponse | None:
     """The way to what was saved. None if the form is to be shown, with what was typed and any refusal."""
     if not form.is_valid():
         return None

@@ -6,6 +6,7 @@ from django.conf import settings
 from rest_framework import serializers
 
 from access.serializers import Input
+from chat.serializers import EndpointError
 from collection.models import RULES, Chat, Collection
 from collection.queries import CollectionProgress
 from corpus.models import Turn
@@ -34,16 +35,6 @@ class CollectionSummary(serializers.ModelSerializer):
         fields: tuple[str, ...] = ("name", "state", *RULES, "calls")
 
     state = serializers.CharField(help_text="`draft`, `open` or `closed`.")
-
-
-class EndpointError(serializers.CharField):
-    """It may name hosts and accounts, or quote the system prompt."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(help_text="Empty for readers.", **options)
-
-    def to_representation(self, value: str) -> str:
-        return "" if self.context.get("is_reader") else value
 
 
 class SystemProgress(serializers.Serializer):

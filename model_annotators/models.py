@@ -57,7 +57,10 @@ class ModelAnnotator(models.Model):
         help_text="It pauses after this many calls in all, retries included.",
     )  # fmt: skip
     concurrency = models.PositiveIntegerField(
-        "calls at once", default=8, validators=between(1, MOST_AT_ONCE), help_text="The most calls at once."
+        "calls at once",
+        default=8,
+        validators=between(1, MOST_AT_ONCE),
+        help_text="A local server may take only one or two.",
     )
     input_price = models.FloatField(
         null=True, blank=True, validators=between(0, 10**6), help_text="Per million tokens sent, in any currency."
@@ -132,6 +135,11 @@ class ModelAnnotator(models.Model):
         if self.state == self.State.RUNNING and not self.is_busy:
             return "interrupted"
         return "pausing" if self.state == self.State.PAUSED and self.is_busy else self.state
+
+    def failures_to_retry(self, retry_failed: bool) -> models.QuerySet["ModelLabel"]:
+        """An endpoint's error is not the model's own, and one with no label yet may have a new prompt."""
+        failed = self.labels.filter(label="")
+        return failed if retry_failed or not self.labelled else failed.filter(failure=ModelLabel.Failure.ERROR)
 
     @property
     def cost(self) -> float | None:

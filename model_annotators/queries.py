@@ -1,9 +1,11 @@
 """A round's models and their labels, for this app and those above it."""
 
 import hashlib
-from typing import Any
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from annotation.models import Round
 from chat.models import System
@@ -12,6 +14,11 @@ from core.errors import NotFound
 from corpus.models import Turn
 from model_annotators.models import ModelAnnotator, ModelLabel
 from taxonomy.queries import example_turns
+
+if TYPE_CHECKING:
+    from model_annotators.checks import Checker
+
+_TURNS_BEFORE = 3
 
 
 def annotator_named(round: Round, name: str) -> ModelAnnotator:
@@ -56,6 +63,24 @@ class RoundTurns:
 def checked_turn_ids(annotator: ModelAnnotator) -> set[int]:
     """The round's turns on which the model may be scored."""
     return RoundTurns(annotator.round).fair_to(annotator)
+
+
+def checker_of(round: Round, epsilon: float) -> "Checker":
+    from model_annotators.checks import Checker
+
+    return Checker(round, epsilon)
+
+
+def with_context(turns: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each with the few turns that lead up to it, for templates/agreement/context.html."""
+    if not turns:
+        return []
+    spans = (Q(dialogue=it["dialogue_id"], index__range=(it["turn"] - _TURNS_BEFORE, it["turn"])) for it in turns)
+    said = list(Turn.objects.filter(reduce(or_, spans)).select_related("dialogue").order_by("index"))
+    for turn in turns:
+        own = [it for it in said if it.dialogue_id == turn["dialogue_id"] and it.index <= turn["turn"]]
+        turn |= {"context": own[-_TURNS_BEFORE - 1 :], "dialogue_context": own[0].dialogue.context}
+    return turns
 
 
 def uses_of_system(system: System) -> list[Use]:

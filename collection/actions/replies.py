@@ -17,7 +17,7 @@ from jobs.models import Job
 MOST_ATTEMPTS = 4
 LONGEST_WAIT = 60  # seconds. A system that asks for more patience than this has failed.
 _QUEUE_SECONDS = 60
-_TOLD_TO_WORKERS = (Kind.TIMEOUT, Kind.BUSY, Kind.EMPTY, "limit")  # any other is an "error"
+_TOLD_TO_WORKERS = (Kind.TIMEOUT, Kind.BUSY, Kind.EMPTY, Kind.FILTERED, "limit")  # any other is an "error"
 _CAUSED_BY_A_MESSAGE = (Kind.FILTERED, Kind.REJECTED, Kind.TOO_LONG, Kind.CUT)
 
 

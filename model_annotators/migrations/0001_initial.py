@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                     "concurrency",
                     models.PositiveIntegerField(
                         default=8,
-                        help_text="The most calls at once.",
+                        help_text="A local server may take only one or two.",
                         validators=[
                             django.core.validators.MinValueValidator(1, None),
                             django.core.validators.MaxValueValidator(256, None),

@@ -235,11 +235,11 @@ def test_no_database_connection_is_held_while_a_system_thinks(transactional_db, 
     assert ann.say(ann.take(), "One")["turns"][-1]["text"] == "Held: None"
 
 
-@pytest.mark.parametrize("text", ["rude always", "cut always"])
-def test_one_workers_messages_cannot_pause_a_system(endpoint, text):
+@pytest.mark.parametrize(("text", "told"), [("rude always", "filtered"), ("cut always", "error")])
+def test_one_workers_messages_cannot_pause_a_system(endpoint, text, told):
     collection = make_collection(endpoint, dialogues_per_worker=4, dialogues_per_system=5)
     ann = Chatter(collection, "ann")
-    assert [ann.chat(text=text)["state"] for _ in range(4)] == ["failed"] * 4
+    assert [ann.chat(text=text)["failure"] for _ in range(4)] == [told] * 4
     assert not collection.shares.get().is_paused and not Dialogue.objects.exists()
     for name in ("bob", "cid"):
         Chatter(collection, name).chat(text=text)
