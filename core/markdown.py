@@ -49,7 +49,7 @@ def _researchers_parser() -> MarkdownIt:
 @cache
 def _reply_parser() -> MarkdownIt:
     # A link's definition would vanish from the text, and whoever labels it must see all of it.
-    parser = _parser(breaks=True).disable("reference")
+    parser = _parser(breaks=True, maxNesting=40).disable("reference")
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # `_link` decides
     parser.add_render_rule("link_open", lambda _, tokens, at, *__: _link(tokens[at].attrs["href"]))
     parser.add_render_rule("image", _image_as_link)
