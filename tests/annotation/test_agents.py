@@ -7,11 +7,13 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.models import Round
 from core import markdown
 from corpus.models import Corpus, Dialogue, Turn
 from tests.annotation.accessibility import assert_accessible
 from tests.annotation.driver import WorkerPage
 from tests.annotation.rounds import link_to, stored
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round
 
 CALL = {"id": "toolu_secret", "name": "find_flight", "arguments": {"to": "SEA", "seats": [1, 2]}}
@@ -113,3 +115,17 @@ def test_sixty_long_turns_start_in_view_and_scroll_by_key(live, new_page, size):
     assert log.evaluate("log => log.scrollWidth <= log.clientWidth && log.clientHeight > innerHeight / 2")
     worker.press("PageDown")
     expect(start).not_to_be_in_viewport()
+
+
+def test_tau_bench_gives_its_replies_as_targets_and_can_be_labelled(real_data, worker):
+    hatan("import", real_data / "tau-bench.zip", "--name", "tau", "--map", "messages=traj", "--map", "id=task_id+trial")
+    options = ["--corpus", "tau", "--taxonomy", "breakdown", "--annotators", 1, "--open"]
+    replies = hatan_json("round", "create", "replies", *options)
+    calls = hatan_json("round", "create", "calls", *options, "--tool-calls")
+    assert (replies["items"], calls["items"]) == (409, 702)
+    worker.open(calls["join_url"], "ann").label_turns("1")
+    shown = worker.part("log").inner_text()
+    assert "Tool call:" in shown and "Tool result" in shown and "**" not in shown
+    worker.send()
+    round = Round.objects.named("calls")
+    assert round.judgements.count() == round.tasks.get(counted=1).targets.count()
