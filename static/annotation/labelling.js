@@ -112,10 +112,10 @@ class Labelling {
   }
 
   #drawNote() {
-    const [{ comment, commentBox, commentTitle, forward }, answer] = [this.parts, this.#answer ?? {}];
+    const [{ comment, commentTitle, forward }, answer] = [this.parts, this.#answer ?? {}];
     comment.required = needsNote(answer);
     commentTitle.textContent = say(comment.required ? "why" : scheme.notes_only ? "why-if-any" : "comment");
-    commentBox.hidden = !this.#isAskedWhy && !answer.comment && document.activeElement !== comment;
+    this.#showComment(this.#isAskedWhy || Boolean(answer.comment) || document.activeElement === comment);
     forward.disabled = !scheme.notes_only && !answer.labels?.length;
   }
 
@@ -209,8 +209,14 @@ class Labelling {
     this.keep();
   }
 
+  #showComment(isShown) {
+    this.parts.commentBox.hidden = !isShown;
+    this.parts.desk.classList.toggle("noting", isShown);
+  }
+
   #openComment() {
-    this.parts.commentBox.hidden = false;
+    this.#showComment(true);
+    this.parts.choices.querySelector("[aria-pressed=true], :checked")?.scrollIntoView({ block: "nearest" });
     this.parts.comment.focus();
   }
 

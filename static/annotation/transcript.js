@@ -3,15 +3,18 @@ import { el, say } from "./dom.js";
 
 export const LONG_TEXT = 400; // a prompt or an instruction that is longer starts folded
 
-/** `html` comes from core/markdown.py, which leaves markup in the text as text. */
+/** `html` comes from corpus/display.py, which leaves markup in the text as text. */
 export function prose(text, html) {
   const form = html ? { className: "markdown", innerHTML: html } : { className: "plain", textContent: text };
   return el("div", { ...form, dir: "auto" });
 }
 
 const fold = (title, content, open = false) => el("details", { className: "fold", open }, el("summary", {}, ...title), content);
-const result = (name, text) =>
-  fold([say("result"), name && " ", name && el("code", {}, name)], el("pre", { tabIndex: 0 }, text || say("empty")));
+const result = (name, text, html) =>
+  fold(
+    [say("result"), name && " ", name && el("code", {}, name)],
+    el("pre", { tabIndex: 0, ...(html ? { innerHTML: html } : { textContent: text || say("empty") }) }),
+  );
 
 function call({ name, arguments: given, result: answer }) {
   const rows = Object.entries(given).flatMap(([key, value]) => [el("dt", {}, key), el("dd", {}, value)]);
@@ -25,7 +28,7 @@ function call({ name, arguments: given, result: answer }) {
 }
 
 export function bubble({ speaker, kind, text, html, calls = [], name, reasoning }) {
-  if (kind === "result") return el("div", { className: "turn aside" }, result(name, text));
+  if (kind === "result") return el("div", { className: "turn aside" }, result(name, text, html));
   if (kind === "instruction") {
     return el("div", { className: "turn aside" }, fold([say("instruction")], prose(text, html), text.length <= LONG_TEXT));
   }

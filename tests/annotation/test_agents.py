@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from annotation.models import Round
 from core import markdown
+from corpus.display import turn_html
 from corpus.models import Corpus, Dialogue, Turn
 from tests.annotation.accessibility import assert_accessible
 from tests.annotation.driver import WorkerPage
@@ -65,6 +66,12 @@ def test_a_reply_is_rendered_once_for_all_its_workers_and_not_in_a_plain_corpus(
     assert markdown._rendered_reply.cache_info().misses == 2  # the prompt and the table
     Corpus.objects.update(is_markdown=False)
     assert "html" not in json.dumps(ApiWorker(round, "d").take())
+
+
+def test_a_result_in_json_is_indented_and_keeps_its_values():
+    shown = turn_html("system", r'{"price": 1.10, "id": 123456789012345678901, "to": "<b>\u6771"}', "result")
+    assert shown == '{\n  "price": 1.10,\n  "id": 123456789012345678901,\n  "to": "&lt;b&gt;東"\n}'
+    assert {turn_html("system", text, "result") for text in ("[Error] **no**", "[" * 9000, r'["\ud800"]')} == {""}
 
 
 def test_the_admin_shows_the_same_html(reader):

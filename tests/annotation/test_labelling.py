@@ -228,9 +228,11 @@ def test_enter_does_not_press_again_what_was_clicked(worker):
 
 def test_on_the_smallest_phone_the_feedback_and_continue_are_in_view(live, new_page):
     worker = WorkerPage(new_page(viewport={"width": 320, "height": 568}, is_mobile=True, has_touch=True))
-    round = make_guarded_round()
+    round = make_guarded_round(notes="required")
     round.exercises.filter(kind="practice").update(key=[{"turn": 2, "accept": ["NB"], "feedback": "It follows. " * 30}])
     admit(worker.open(link_to(round), "ann"), round)
     worker.page.locator(".option[value=B]").tap()
+    expect(worker.page.locator(".option[value=B]")).to_be_in_viewport(ratio=0.9)
+    worker.page.keyboard.type("Odd\n")
     expect(worker.part("verdict")).to_be_in_viewport(ratio=1)
     expect(worker.part("goOn")).to_be_in_viewport(ratio=1)
