@@ -25,6 +25,7 @@ def run(bench: Bench) -> None:
         scaling(bench)
     breakdown_report(bench)
     error_reports(bench)
+    many_groups(bench)
 
 
 def computing(bench: Bench) -> None:
@@ -63,6 +64,19 @@ def scaling(bench: Bench) -> None:
 
 def timed(site: Site, name: str) -> dict[str, float]:
     return json.loads(site.python(f"{INSIDE}; print(json.dumps(time_report({name!r})))"))
+
+
+def many_groups(bench: Bench) -> None:
+    """Each of a thousand annotators is a group, and each dialogue a system."""
+    rows = (
+        f"d{n // 100},{n // 10 % 10},system,Turn,a{who},{('NB', 'PB', 'B')[n * n % 7 % 3]},g{who},s{n // 100}\n"
+        for n in range(40_000 * bench.size)
+        for who in [(n // 100 * 7 + n % 10) % 1000]
+    )
+    votes, site = bench.folder / "groups.csv", bench.new_site()
+    votes.write_text("dialogue,turn,speaker,text,annotator,label,group,subset\n" + "".join(rows))
+    site.run("import", votes, "--name", STUDY)
+    bench.record("Report with 1,000 groups of annotators", "worker", timed(site, STUDY)["report"], at_most=bench.size)
 
 
 def breakdown_report(bench: Bench) -> None:

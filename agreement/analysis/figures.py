@@ -78,12 +78,6 @@ def with_intervals(figures: Json, dialogues: Effects, crowd: tuple[Effects, np.n
     return figures | {"intervals": intervals, "annotators_vary": bool(crowd), "undefined": undefined}
 
 
-def whom_intervals_speak_for(annotators_vary: bool) -> str:
-    if annotators_vary:
-        return "The 95% intervals speak for other dialogues like these, judged by other annotators like these."
-    return "The 95% intervals speak for other dialogues like these, judged by these same annotators."
-
-
 def interval_around(value: float | None, margin: float, lowest: float, highest: float) -> list[float] | None:
     if value is None or math.isnan(margin):
         return None

@@ -1,4 +1,4 @@
-"""Times a report in a warm process, and writes simulated error-category votes."""
+"""Times reports and findings in a warm process, and writes simulated error-category votes."""
 
 import csv
 import random
@@ -6,13 +6,18 @@ import resource
 import statistics
 import timeit
 from pathlib import Path
+from typing import Any
 
 from agreement.actions.reports import compute_report
 from agreement.stats.pairs import pair_kappas
 from agreement.votes import load_votes
 from annotation.models import Round
+from corpus.models import Turn
+from findings.analysis import findings_for
+from findings.question import Question
 from taxonomy.models import Version
 from tests.agreement.rounds import flow_answer
+from tests.model_annotators.labelling import store_labels
 
 PANEL = 10
 
@@ -24,6 +29,19 @@ def time_report(name: str) -> dict[str, float]:
     ratings = load_votes(round).ratings
     pairs = timeit.repeat(lambda: pair_kappas(ratings, ratings.items), number=1, repeat=3)
     return {"report": statistics.median(warm), "pairs": statistics.median(pairs), "megabytes": megabytes}
+
+
+def time_findings(name: str, **asked: Any) -> float:
+    question = Question(Round.objects.named(name), **asked)
+    _, *warm = timeit.repeat(lambda: findings_for(question), number=1, repeat=4)
+    return statistics.median(warm)
+
+
+def label_as_a_model(name: str, model: str) -> None:
+    """At random, on every turn of the corpus."""
+    round, rng = Round.objects.named(name), random.Random(0)
+    turns = Turn.objects.filter(dialogue__corpus=round.corpus, speaker=Turn.Speaker.SYSTEM).values_list("pk", flat=True)
+    store_labels(round, model, {turn: rng.choice(round.version.scheme.codes) for turn in turns})
 
 
 def first_votes(name: str) -> tuple[object, ...]:

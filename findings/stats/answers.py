@@ -56,8 +56,9 @@ class Answers:
         kept = np.flatnonzero(weight)
         if not len(kept):
             return None
-        weight, answer = weight[kept] / weight.sum(), self.answer[kept]
-        value = np.clip(np.bincount(answer, weight, len(self.values)) @ self.values, 0, 1)
+        weight, answer = weight[kept], self.answer[kept]
+        by_answer = np.bincount(answer, weight, len(self.values))
+        value, weight = np.clip(by_answer @ self.values / by_answer.sum(), 0, 1), weight / by_answer.sum()
 
         sheets, sheet = np.unique(self.sheet[kept], return_inverse=True)
         loads = np.bincount(sheet, weight)

@@ -41,13 +41,14 @@ def corrected(people: Estimate, sample: Answers, model: Answers, turns: np.ndarr
     unseen = Effects(-1 - np.flatnonzero(turns)[:1], np.full((1, len(weight)), np.sqrt(doubt)))
     shift = replace(shift, dialogues=shift.dialogues.plus(unseen))
 
-    def mixed(weight: np.ndarray) -> Estimate:
-        return people.plus(shift.times(weight))
+    def mixed(weight: np.ndarray) -> Corrected:
+        votes = people.vote_count + on_rest.vote_count * (weight > 0)
+        return _with_weight(replace(people.plus(shift.times(weight)), vote_count=votes), people, weight)
 
     trial = mixed(weight)
-    weight = np.where((trial.variance < people.variance) & (trial.value > 0) & (trial.value < 1), weight, 0)
-    votes = people.vote_count + on_rest.vote_count * (weight > 0)
-    return _with_weight(replace(mixed(weight), vote_count=votes), people, weight)
+    is_narrower = np.diff(trial.interval, axis=0)[0] < np.diff(people.interval, axis=0)[0]
+    helps = is_narrower & (trial.variance < people.variance) & (trial.value > 0) & (trial.value < 1)
+    return mixed(weight * helps)
 
 
 def misses_more_of_the_rest(sample: Answers, model: Answers, turns: np.ndarray) -> bool:

@@ -49,7 +49,8 @@ def differences(pairs: Sequence[tuple[Estimate, Estimate]]) -> Differences:
     for _ in range(_HALVINGS):
         step **= 0.5
         below, above = reaches(p * step)
-        p = np.where(np.abs(value) > np.where(value > 0, below, above) + TINY, p * step, p)
+        towards_zero: np.ndarray = np.where(value > 0, below, above)
+        p = np.where(np.abs(value) > towards_zero + TINY, p * step, p)
     below, above = reaches(LEVEL)
     return Differences(value, np.maximum(value - below, -1), np.minimum(value + above, 1), p)
 
@@ -66,8 +67,8 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 def _pair(first: Estimate, second: Estimate) -> _Pair:
     """Sizes and a correlation that give the difference its own variance, where shared workers and prompts cancel."""
-    dialogues = min(first.dialogue_count, second.dialogue_count)
-    annotators = min(first.annotator_count, second.annotator_count)
+    dialogues = np.minimum(first.dialogue_count, second.dialogue_count)
+    annotators = np.minimum(first.annotator_count, second.annotator_count)
     difference = replace(first.minus(second), dialogue_count=dialogues, annotator_count=annotators)
     one, other = first.parts[0], second.parts[0]
     scale = np.maximum(difference.variance / np.maximum(one + other, TINY**2), 1)
@@ -77,7 +78,7 @@ def _pair(first: Estimate, second: Estimate) -> _Pair:
         np.array([first.value, second.value]),
         np.array([first.size(one * scale), second.size(other * scale)]),
         # That two systems have never parted on n prompts doesn't show that they never do.
-        np.clip(correlation, 0, 1 - 1 / dialogues)[None],
+        np.clip(correlation, 0, np.maximum(1 - 1 / dialogues, 0))[None],
         difference.parts,
         difference.freedom,
     )

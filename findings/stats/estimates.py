@@ -12,6 +12,8 @@ from scipy.special import stdtrit
 
 from agreement.stats.intervals import Effects
 
+Count = np.ndarray | float  # by column, or one for all
+
 LEVEL = 0.05
 _LEAST_FREEDOM = 0.2  # one dialogue or one annotator says nothing of others, and its interval is about 0 to 1
 TINY = 1e-12
@@ -23,10 +25,11 @@ class Estimate:
     dialogues: Effects  # or prompts, where several dialogues answer one
     annotators: Effects  # only those who stand for a crowd
     sheets: Effects  # what one of those did in one dialogue, which both of the above count
-    dialogue_count: float  # each count is that of equal units which would be worth as much
-    annotator_count: float  # infinite where annotators don't vary
-    vote_count: np.ndarray | float
-    unseen_size: float | None = field(default=None, kw_only=True)  # replaces `size_if_unseen`
+    # Each count is that of equal units which would be worth as much.
+    dialogue_count: Count
+    annotator_count: Count  # infinite where annotators don't vary
+    vote_count: Count
+    unseen_size: Count | None = field(default=None, kw_only=True)  # replaces `size_if_unseen`
 
     def times(self, factor: np.ndarray | float) -> "Estimate":
         dialogues, annotators, sheets = (it.times(factor) for it in (self.dialogues, self.annotators, self.sheets))
@@ -47,11 +50,16 @@ class Estimate:
 
     def of(self, columns: list[int]) -> "Estimate":
         """Only these columns, with the intervals that they have here."""
-        effects = [Effects(it.units, it.pulls[:, columns]) for it in (self.dialogues, self.annotators, self.sheets)]
-        votes = np.broadcast_to(self.vote_count, self.value.shape)[columns]
-        counts = self.dialogue_count, self.annotator_count, votes
+
+        def part(count: Count) -> np.ndarray:
+            return np.broadcast_to(count, self.value.shape)[columns]
+
+        dialogues, annotators, sheets = (
+            Effects(it.units, it.pulls[:, columns]) for it in (self.dialogues, self.annotators, self.sheets)
+        )
+        counts = part(self.dialogue_count), part(self.annotator_count), part(self.vote_count)
         return Estimate(
-            self.value[columns], effects[0], effects[1], effects[2], *counts, unseen_size=self.size_if_unseen
+            self.value[columns], dialogues, annotators, sheets, *counts, unseen_size=part(self.size_if_unseen)
         )
 
     def shared_dialogues(self, other: "Estimate") -> int:
@@ -64,9 +72,10 @@ class Estimate:
     def parts(self) -> np.ndarray:
         """2 × columns: the variance from dialogues, and what annotators add (Cameron, Gelbach and Miller 2011)."""
         dialogues = self.dialogues.variance * (self.freedom[0] + 1) / self.freedom[0]
-        # That two or three annotators are alike doesn't show that the next will be.
-        least = dialogues / self.annotator_count**2
-        return np.array([dialogues, np.maximum(self.annotators.variance - self.sheets.variance, least)])
+        annotators = self.annotators.variance - self.sheets.variance
+        # That two or three annotators, or dialogues, are alike doesn't show that the next will be.
+        annotators = np.maximum(annotators, dialogues / self.annotator_count**2)
+        return np.array([np.maximum(dialogues, annotators / self.dialogue_count**2), annotators])
 
     @property
     def variance(self) -> np.ndarray:
@@ -74,8 +83,9 @@ class Estimate:
 
     @property
     def freedom(self) -> np.ndarray:
-        """2 × 1: the degrees of freedom of each part."""
-        return np.clip(np.array([[self.dialogue_count], [self.annotator_count]]) - 1, _LEAST_FREEDOM, 1e9)
+        """2 × columns: the degrees of freedom of each part."""
+        counts = np.broadcast_arrays(self.dialogue_count, self.annotator_count, self.value)[:2]
+        return np.clip(np.array(counts) - 1, _LEAST_FREEDOM, 1e9)
 
     @cached_property
     def interval(self) -> np.ndarray:
@@ -87,10 +97,12 @@ class Estimate:
         return np.where(self._seen, self._size_if_seen(variance), self.size_if_unseen)
 
     @cached_property
-    def size_if_unseen(self) -> float:
+    def size_if_unseen(self) -> Count:
         """A category that nobody chose shows nothing of how it clusters, so it is taken to be as bad as the worst."""
+        if self.unseen_size is not None:
+            return self.unseen_size
         seen = self._size_if_seen(self.variance)[self._seen]
-        return self.unseen_size or max(seen.min() if len(seen) else 0, self.dialogue_count)
+        return np.maximum(seen.min() if len(seen) else 0, self.dialogue_count)
 
     @property
     def _seen(self) -> np.ndarray:

@@ -48,7 +48,7 @@ class Spread:
         if pilot:
             old = pilot.dialogue_count / (pilot.dialogue_count + more)
             parts = old**2 * pilot.parts[:, [column]] + (1 - old) ** 2 * parts
-            counts = 1 / (old**2 / (pilot.freedom + 1) + (1 - old) ** 2 / counts)
+            counts = 1 / (old**2 / (pilot.freedom[:, [column]] + 1) + (1 - old) ** 2 / counts)
         enough = critical_value(parts, np.maximum(counts - 1, 1)) ** 2 * parts.sum(axis=0) <= margin**2
         dialogues = more[enough.argmax() if enough.any() else -1]
         if not self.is_crowd:

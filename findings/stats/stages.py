@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from findings.stats.answers import Answers
-from findings.stats.estimates import Estimate
+from findings.stats.estimates import TINY, Count, Estimate
 
 
 @dataclass(frozen=True)
@@ -61,26 +62,57 @@ class TwoStages(OneStage):
         if whole is None:
             return None
         columns = np.eye(len(whole.value))
-        breakdown = replace(self.answers, values=self.answers.values[:, [self.broken]]).rates(turns, first)
-        left = self.answers.of_turns(self.values[:, [self.remainder]]).rates(turns, first)
-        assert breakdown and left
+        breakdown, left, left_evenly = (it.rates(turns, first) for it in self._first_stage)
+        assert breakdown and left and left_evenly
+        on_targets = breakdown.minus(left_evenly)
+        left = left.plus(left_evenly).times(0.5)
         causes = self.own.rates(turns * self._breakdown, second)
-        if causes is None:  # no target is judged yet, or there is none
-            return whole.plus(breakdown.times(columns[self.remainder]))
-        rates = whole.plus(left.times(columns[self.remainder])).plus(breakdown.minus(left).product(causes))
-        # A system with few errors met few of the error round's annotators, which is no reason to doubt that it has few.
-        return replace(rates, annotator_count=min(whole.annotator_count, self._error_annotators))
+        if causes is None:
+            rates = whole.plus(breakdown.times(columns[self.remainder]))
+            return self._counted(rates, 1, 1, 1) if on_targets.value[0] > TINY else rates
+        rates = whole.plus(left.times(columns[self.remainder])).plus(on_targets.product(causes))
+        # A system with few errors has few dialogues and annotators in the error round, which is no reason to doubt
+        # that it has few. So the counts are those of what the judged targets stand for.
+        weights = self.weights(turns, after) * self._breakdown
+        judged = (weights @ self.own.judged) / max(weights @ self.is_target, TINY)
+        dialogues = np.maximum(causes.dialogue_count, whole.dialogue_count * judged)
+        return self._counted(
+            rates, dialogues, self._error_annotators, causes.vote_count / max(on_targets.value[0], TINY)
+        )
 
     def shares(self, turns: np.ndarray, after: int | None = None) -> Estimate | None:
         """Among the errors: the plain mean over the error round's targets."""
         return self.own.rates(turns, self._by_vote(after)[1])
+
+    @cached_property
+    def _first_stage(self) -> tuple[Answers, ...]:
+        """With one column: the PB and B votes, those on turns that are no targets, and the same by turn.
+
+        Votes also decide which turns are targets, so how far a strict annotator moves a part can't be read off their
+        own votes. In simulation, intervals held with the rate on targets put down to annotators in full, and the
+        remainder by half.
+        """
+        answers = self.answers
+        is_broken = answers.values[answers.answer, self.broken] > 0
+        votes = is_broken, is_broken & ~self.is_target[answers.turn]
+        by_vote = (replace(answers, answer=it * 1, values=np.array([[0.0], [1.0]])) for it in votes)
+        return *by_vote, answers.of_turns(self.values[:, [self.remainder]])
+
+    def _counted(self, rates: Estimate, dialogues: Count, annotators: Count, votes: Count) -> Estimate:
+        """With at most these counts in the columns that the error round has a part in."""
+        of_first = np.isin(np.arange(len(rates.value)), [self.broken, self.sound, self.remainder])
+        limits = {"dialogue_count": dialogues, "annotator_count": annotators, "vote_count": votes}
+        counts: dict[str, Any] = {
+            name: np.minimum(getattr(rates, name), np.where(of_first, np.inf, limit)) for name, limit in limits.items()
+        }
+        return replace(rates, **counts)
 
     @property
     def _breakdown(self) -> np.ndarray:
         return self.answers.shares[:, self.broken]
 
     @cached_property
-    def _error_annotators(self) -> float:
+    def _error_annotators(self) -> Count:
         everything = self.own.rates(self.own.judged)
         return everything.annotator_count if everything else np.inf
 
