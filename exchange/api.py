@@ -18,14 +18,14 @@ from exchange.actions.releases import public_export, queue_release
 from exchange.exports import Audience, Export
 from exchange.files import keep_upload
 from exchange.queries import other_fields
-from exchange.responses import BYTES, bundle_response, export_response
+from exchange.responses import bundle_response, export_response
 from exchange.serializers import CorpusExportQuery, NewImport, NewRelease, ReleaseFields, RoundExportQuery
 from jobs.api import ACCEPTED, accepted
 
 _TAGS = ["Imports and exports"]
 _FILES = {
-    (200, kind.partition(";")[0]): OpenApiResponse(OpenApiTypes.BINARY, "The file, streamed.")
-    for kind in (BYTES, *(format.content_type for format in FORMATS.values()))
+    (200, kind.content_type.partition(";")[0]): OpenApiResponse(OpenApiTypes.BINARY, "The file, streamed.")
+    for kind in FORMATS.values()
 }
 
 
@@ -40,7 +40,6 @@ class Imports(APIView):
         """
         options = read_body(request, NewImport)
         file, preview = options.pop("file"), options.pop("preview")
-        options["map"] = list(filter(None, options["map"]))
         checked_options(**options)
         return accepted(request, queue_import(keep_upload(file), options, preview=preview))
 

@@ -1,5 +1,6 @@
 """Puts together the dialogues that a file has in parts: rows, exchanges, or one request for each reply."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -27,10 +28,11 @@ from exchange.records import (
 from exchange.shelf import Shelf
 from exchange.sources import repeated
 from exchange.turns import finish, in_order, moment, settle, signature
-from exchange.words import PROMPT, SYSTEM, USER
+from exchange.words import PROMPT, SYSTEM, USER, keyword
 
 Parts = list[DialogueRecord]
 Owned = list[tuple[TurnRecord, dict[str, Any]]]  # the other fields of each row, with the turn that it ends in
+_PARENTS = ("parentid", "parentmessageid", "parentuuid", "parentmessageuuid")
 _OF_A_TURN = ("name", "tool_call_id", "citations")
 
 
@@ -75,7 +77,9 @@ class Assembly:
 
     def _shelve(self) -> None:
         if part := self.last:
-            self.rows.add(part, part.id.strip() or part.thread or self._key_of_exchange(part), part.file)
+            # A hand-made table may have one id in both widths of Japanese type.
+            key = part.id if part.file in self.reading.exports else unicodedata.normalize("NFKC", part.id)
+            self.rows.add(part, key.strip() or part.thread or self._key_of_exchange(part), part.file)
         self.last = None
 
     def _key_of_exchange(self, part: DialogueRecord) -> str:
@@ -125,6 +129,7 @@ class Assembly:
         if len(systems) > 1:
             self.reading.note(f"Some dialogues, such as {quoted(first.id)}, have replies from several systems.")
         dialogue = replace(first, subset=" + ".join(systems)[: limits.ID_CHARACTERS])
+        dialogue.id = min(part.id for part in parts)
         dialogue.is_simulated = any(part.is_simulated for part in parts)
         dialogue.taxonomy = next((part.taxonomy for part in parts if part.taxonomy), "")
         is_counted = first.file in self.reading.counted_orders or "order" in self.reading.map.fields
@@ -152,6 +157,7 @@ class Assembly:
             if first.file not in self.reading.exports:
                 owned = [(turn, parsed(turn.extra)) for turn in dialogue.turns]
                 _check_one_dialogue(dialogue, owned, self.reading)
+                _check_one_branch(dialogue, owned, self.reading)
                 for turn in dialogue.turns:
                     turn.extra = None
         _share_out(dialogue, owned)
@@ -292,6 +298,23 @@ def _check_one_dialogue(dialogue: DialogueRecord, owned: Owned, reading: Reading
             raise Refusal(
                 f"{dialogue.file}: No field is known to name each message's dialogue, and {quoted(name)} may. "
                 f"Say so (--map id={name}), or that the messages are one dialogue (--map id=)."
+            )
+
+
+def _check_one_branch(dialogue: DialogueRecord, owned: Owned, reading: Reading) -> None:
+    """Two replies to one message are alternatives, and reading them as one after the other would be wrong."""
+    name = next((it for it in owned[-1][1] if keyword(it) in _PARENTS), "")
+    answered: dict[str, TurnRecord] = {}
+    for turn, fields in owned if name and not reading.map.role_of(name) else ():
+        if (
+            turn.kind == MESSAGE
+            and fields.get(name)
+            and (first := answered.setdefault(str(fields[name]), turn)) is not turn
+        ):
+            raise dialogue.refusal(
+                turn,
+                f"It has the same {quoted(name)} as {first.at}, so the dialogue branches. Keep the rows of one branch. "
+                f"To read them all in a row, say that the field means nothing (--map field={name}).",
             )
 
 

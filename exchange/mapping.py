@@ -70,7 +70,7 @@ class FieldMap:
     def __init__(self, entries: Sequence[str] = ()) -> None:
         self.fields: dict[str, str] = {}  # by role. An empty one means that no field has the role.
         self.many: dict[str, list[str]] = {OTHER: [], LABELS: []}
-        for entry in entries:
+        for entry in filter(None, entries):
             name, equals, field = (part.strip() for part in entry.partition("="))
             role = _ALSO.get(name.lower(), name.lower())
             if not equals or role not in ROLES:
@@ -184,6 +184,8 @@ def _guess(found: list[Found]) -> dict[str, str]:
     if name:
         usual = {"role": ("role", "from", "speaker"), "content": ("content", "text", "value")}
         return {"messages": name} | {role: it for role, it in guess.items() if it not in usual.get(role, ())}
+    if not guess:
+        return {}
     ids = [field.name for field in found if not field.inside and _is_id(field) and field.name not in guess.values()]
     if "role" in guess:
         repeating = [it.name for it in found if it.name not in guess.values() and it.example.count("|") < 2]

@@ -13,18 +13,14 @@ from exchange.actions.releases import is_ready, latest_job
 from exchange.exports import Export
 from exchange.files import KEPT_DAYS, RELEASES
 
-BYTES = "application/octet-stream"
-
 
 def export_response(request: HttpRequest | Request, export: Export, format: str) -> StreamingHttpResponse:
     """A failure on the way breaks the connection off, so a client can't take a part for the whole."""
     _record_seen(request, export.rounds)
     kind = FORMATS[format]
-    # The API reference asks for bytes, since a browser that reads CSV as text drops its byte-order mark.
-    content_type = BYTES if request.headers.get("Accept") == BYTES else kind.content_type
     disposition = content_disposition_header(as_attachment=True, filename=export.name + kind.suffix) or ""
     return StreamingHttpResponse(
-        stream(export, format), content_type=content_type, headers={"Content-Disposition": disposition}
+        stream(export, format), content_type=kind.content_type, headers={"Content-Disposition": disposition}
     )
 
 

@@ -20,11 +20,12 @@ class NewImport(Input):
     preview = serializers.BooleanField(default=False, help_text="Check the file and store nothing.")
 
     def get_fields(self) -> dict[str, Any]:
-        """Each has a default, since the API reference fills a field that has none with the word "string"."""
         fields = super().get_fields()
         for name in TEXT_OPTIONS:
-            fields[name] = _text(default="", help_text=OPTIONS[name].help)
-        fields["map"] = serializers.ListField(child=_text(), default=[], max_length=200, help_text=OPTIONS["map"].help)
+            fields[name] = _text(required=False, help_text=OPTIONS[name].help)
+        fields["map"] = serializers.ListField(
+            child=_text(), required=False, max_length=200, help_text=OPTIONS["map"].help
+        )
         return fields
 
 

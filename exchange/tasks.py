@@ -11,8 +11,8 @@ from django.urls import reverse
 from annotation.models import Round
 from core.errors import Refusal
 from core.progress import Progress
-from exchange.actions.imports import import_path, preview_path, queue_check, queue_import  # noqa: F401
-from exchange.actions.releases import make_bundle, public_export, queue_release  # noqa: F401
+from exchange.actions.imports import import_path, preview_path
+from exchange.actions.releases import make_bundle, public_export
 from exchange.files import check_kept, local_copy
 from exchange.options import reworded
 from exchange.records import Repeated

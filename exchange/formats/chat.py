@@ -14,7 +14,7 @@ from exchange.formats.traces import INPUT, OUTPUT
 from exchange.mapping import MISSING, PROMPT_IDS, QUESTIONS, REPLIES, SESSIONS, SPEAKERS_OWN, Unmapped, pluck
 from exchange.records import DialogueRecord, Form, TurnRecord, quoted
 from exchange.turns import signature
-from exchange.words import ASSISTANT, PROMPT, SYSTEM, USER, keyword, whole_number
+from exchange.words import ASSISTANT, PROMPT, SYSTEM, TOOL, USER, keyword, whole_number
 
 LISTS = ("messages", "conversations", "conversation", "contents", "chat_messages", INPUT)
 _MAYBE_LISTS = (
@@ -26,6 +26,11 @@ _WRAPPERS = (
     "channel_values", "state",
 )  # fmt: skip
 _RESPONSES = ("response", "response_body", "choices", "candidates", OUTPUT, "outputs", *REPLIES[1:])
+# Names that mean a reply only where the messages still wait for one.
+_MAYBE_RESPONSES = (
+    "message", "content", "output_text", "generated_text", "generation", "prediction", "model_output", "final_response",
+    "final_answer", "final_output",
+)  # fmt: skip
 _CONTEXTS = ("context", "system", "system_prompt", "system_instruction", "instructions", "gen_ai.system_instructions")
 _SUBSETS = (
     "subset", "model", "model_name", "model_id", "gen_ai.request.model", "gen_ai.response.model", "model_version",
@@ -189,7 +194,7 @@ class _Record:
         if not (key := self._reply_key(is_needed=is_needed)):
             if is_needed and not self.record.has(*_RESPONSES):
                 raise Unmapped(f"{self.path}: It has a question, but no reply.")
-            return None
+            return [] if "response" in self.record.rest else None  # a request that failed
         written = take_reply(self.record.rest, key, self.path, self.reading)
         replies = read_messages(written, f"{self.path}.{key}", self.at, self.reading.unmapped)
         turns = self.dialogue.turns
@@ -208,6 +213,8 @@ class _Record:
             record.rest["reply"] = mapped(record.rest, "reply", self.path, self.reading)
             return "reply"
         found = list(dict.fromkeys(filter(None, map(record.find, (*_RESPONSES, *SPEAKERS_OWN[:-2] * is_needed)))))
+        if not found and (is_needed or (turns and turns[-1].speaker in (USER, TOOL))):
+            found = list(filter(None, map(record.find, _MAYBE_RESPONSES)))[:1]
         if turns and not is_needed and turns[-1].speaker in (ASSISTANT, SYSTEM):
             # After the bot's last word, a plain "answer" or "output" is more likely the right answer than a reply.
             found = [key for key in found if keyword(key) == "response" or not _is_plain(unwrapped(record.rest[key]))]

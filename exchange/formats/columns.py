@@ -108,15 +108,16 @@ class Columns:
         """With turn numbers and no text, it is a table of labels for dialogues that are stored."""
         return "turn" in self.at and not {"role", "content", "user"} & self.at.keys()
 
-    def check(self) -> None:
+    def check(self, given: FieldMap) -> None:
         needed = ["id"] if self.labels_only else [] if self.has_exchanges else ["id", "role", "content"]
         for role, name in (("id", "dialogue"), ("role", "speaker"), ("content", "text")):
-            if role in needed and role not in self.at:
+            if role in needed and role not in self.at and not (role == "id" and role in given.fields):
                 raise Unmapped(f"There is no {name} column.")
 
     def find_labels(self, rows: list[list[str]], wanted: list[str], given: FieldMap, labels: Labels) -> None:
         """Among the other columns: those that the user names, or else those that mostly hold labels."""
         rows = [row + [""] * (len(self.headers) - len(row)) for row in rows]
+        self._find_prompts(rows, given)
         speaker = self.at.get("role")
         asked = [speaker is not None and ROLE_OF.get(keyword(row[speaker][:50])) == USER for row in rows]
         cells = _Cells(
@@ -142,6 +143,14 @@ class Columns:
             self.annotators = found
         if not found and "label" not in self.at:
             self.unknown_labels = [it for it in free if self._could_be_a_name(it) and cells.are_like_labels(it)]
+
+    def _find_prompts(self, rows: list[list[str]], given: FieldMap) -> None:
+        """A column named "system" holds the system's name, or else its prompt."""
+        column = self.at.get("subset")
+        if column is None or keyword(self.headers[column]) != "system" or given.fields.keys() & {"subset", "context"}:
+            return
+        if "context" not in self.at and any(re.search(r"[.!。]$|( \S+){5}", it) for it in _filled(rows, column)):
+            self.at["context"] = self.at.pop("subset")
 
     def _holds_labels(self, column: int, cells: "_Cells") -> bool:
         header, share = self.headers[column], cells.share_known(column)

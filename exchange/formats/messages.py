@@ -155,6 +155,8 @@ def _message(message: Fields, place: str, reading: Reading) -> TurnRecord:
             content.add_call(call if isinstance(call, dict) else {"arguments": call})
     else:
         content.add(written, f"{message.path}.{key}")
+    if role == ASSISTANT and message.rest.get("channel") == "analysis":  # gpt-oss gives its reasoning as a message
+        content.thoughts, content.text = [content.text], ""
     _add_beside(content, message)
     return _turn(ASSISTANT if role == TOOL_CALL else role, content, message, place)
 

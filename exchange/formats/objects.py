@@ -14,6 +14,7 @@ from exchange.sources import Source
 from exchange.words import keyword
 
 _COLLECTIONS = ("conversations", "dialogues", "dialogs", "data", "records", "rows", "sessions", "threads", "chats")
+_NOT_IDS = (*chat.LISTS, *chat.USUAL["reply"], *chat.USUAL["user"], "inputs", "chosen", "conversation_a")
 
 
 def read_objects(objects: Iterable[tuple[str, str, Any]], source: Source, reading: Reading) -> Iterator[DialogueRecord]:
@@ -92,25 +93,43 @@ class _Objects:
 
 
 def _items_of(value: Any, path: str, reading: Reading) -> list[tuple[str, Any]]:
-    """The dialogues of a list of them, which may be the one list in an object."""
-    if isinstance(value, dict) and not is_message(value) and "messages" not in value:
-        for key in _COLLECTIONS:
-            items = value.get(key)
-            if (
-                isinstance(items, list)
-                and items
-                and isinstance(items[0], dict)
-                and key != reading.map.fields.get("messages")
-            ):
-                has_lists = not is_message(items[0]) and any(
-                    isinstance(it, list) or name == "mapping" for name, it in items[0].items()
-                )
-                if has_lists or (key not in chat.LISTS and len(value) == 1):
-                    value, path = items, f"{path}.{key}"
-                    break
-    if not isinstance(value, list) or not value or (is_message(value[0]) and not _names_a_session(value[0])):
+    """The records of a list of them, which may be the one list in an object, or of an object with one for each id."""
+    if isinstance(value, dict) and path == "$" and "messages" not in value:
+        if key := next((key for key in _COLLECTIONS if _is_collection(value, key, reading)), None):
+            value, path = value[key], f"$.{key}"
+        elif (
+            len(value) > 1
+            and not Fields(value, path).has(*_NOT_IDS)
+            and all(_is_dialogue(it, reading) for it in value.values())
+        ):
+            listed = reading.map.fields.get("messages") or "messages"
+            return [
+                (f"$.{key}", {"id": key} | (it if isinstance(it, dict) else {listed: it})) for key, it in value.items()
+            ]
+    if (
+        not isinstance(value, list)
+        or not value
+        or "[" in path
+        or (is_message(value[0]) and not _names_a_session(value[0]))
+    ):
         return []
-    return [(f"{path}[{number}]", item) for number, item in enumerate(value)] if path.count("[") == 0 else []
+    return [(f"{path}[{number}]", item) for number, item in enumerate(value)]
+
+
+def _is_collection(holder: dict[str, Any], key: str, reading: Reading) -> bool:
+    items = holder.get(key)
+    if not (isinstance(items, list) and items and isinstance(items[0], dict)) or key == reading.map.fields.get(
+        "messages"
+    ):
+        return False
+    has_lists = any(isinstance(it, list) or name == "mapping" for name, it in items[0].items())
+    return (has_lists and not is_message(items[0])) or (key not in chat.LISTS and len(holder) == 1)
+
+
+def _is_dialogue(value: Any, reading: Reading) -> bool:
+    if isinstance(value, dict):
+        return Fields(value, "").has(reading.map.fields.get("messages") or "messages", *chat.LISTS)
+    return isinstance(value, list) and bool(value) and is_message(value[0]) and "messages" not in reading.map.fields
 
 
 def _names_a_session(message: Any) -> bool:

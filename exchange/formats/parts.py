@@ -27,7 +27,7 @@ _ARGUMENTS = (
     "arguments", "args", "input", "parameters", "action", "actions", "operation", "queries", "code", "server_tool_call",
 )  # fmt: skip
 _OUTCOMES = ("content", "output", "outputs", "response", "result", "results", "server_tool_call_response", "error")
-_THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>\s*|\Z)|([^`]*?)</think>[ \t]*\n\s*", re.DOTALL)
+_THINKING = re.compile(r"\s*<(think|thinking|thought)>(.*?)(?:</\1>\s*|\Z)|([^`]*?)</think>[ \t]*\n\s*", re.DOTALL)
 
 
 class Content:
@@ -45,7 +45,15 @@ class Content:
         if isinstance(content, str):
             content = _parts_in(content)
         if isinstance(content, dict):
-            content = content["parts"] if isinstance(content.get("parts"), list) else [content]
+            is_part = _typed(content)[0] in (*_TEXTS, *_THOUGHTS) or "image" in str(content.get("type"))
+            # Any other object is a structured reply.
+            content = (
+                content["parts"]
+                if isinstance(content.get("parts"), list)
+                else [content]
+                if is_part
+                else result_text(content)
+            )
         if isinstance(content, list):
             # Anthropic cuts a sentence into parts wherever a citation starts or ends.
             is_cut = any(type(it) is dict and (it.get("citations") or "citationsContent" in it) for it in content)
@@ -100,6 +108,10 @@ class Content:
             self.add_call(body, kind)
         elif kind.endswith(_RESULTS):
             self._add_result(body)
+        elif kind.startswith("tool_"):  # Vercel's AI SDK names the tool in the type
+            self.add_call(body["toolInvocation"] if isinstance(body.get("toolInvocation"), dict) else body, kind[5:])
+        elif words := next((body[key] for key in ("text", "transcript") if isinstance(body.get(key), str)), ""):
+            self.say(words)
         elif kind not in _UNSEEN:
             about = f"{kind} {_first(body, 'modality', 'mime_type', 'mimeType')}"
             self.say(f"[{next((it for it in _MEDIA if it in about), kind)}]")
@@ -115,8 +127,7 @@ def read_call(part: dict[str, Any], kind: str = "") -> dict[str, Any]:
 
 def _typed(part: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     if kind := _first(part, "type", "content_type"):
-        is_transcript = kind == "audio_transcription"
-        return "text" if is_transcript else kind.replace("-", "_"), part
+        return kind.replace("-", "_"), part
     if part.get("text") is not None or part.get("refusal") is not None:
         return "reasoning" if part.get("thought") else "text", part
     kinds = [(_TYPE_BY_KEY.get(keyword(key), ""), value) for key, value in part.items() if value is not None]
@@ -192,6 +203,6 @@ def _first(part: dict[str, Any], *keys: str) -> str:
 
 def split_thinking(text: str) -> tuple[str, str]:
     """The reply, and the reasoning that came before it. Some servers leave out the opening tag."""
-    if ("</think" in text or "<think" in text[:50]) and (found := _THINKING.match(text)):
+    if ("</think>" in text or "<th" in text[:50]) and (found := _THINKING.match(text)):
         return text[found.end() :], (found[2] or found[3] or "").strip()
     return text, ""

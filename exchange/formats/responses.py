@@ -5,6 +5,7 @@ from typing import Any
 from exchange.formats.json_files import unwrapped
 from exchange.formats.messages import is_message
 from exchange.formats.reading import Reading
+from exchange.formats.traces import OUTPUT
 from exchange.mapping import Unmapped
 from exchange.records import quoted
 
@@ -21,13 +22,11 @@ def take_reply(holder: dict[str, Any], key: str, path: str, reading: Reading) ->
     """Takes the reply's messages out of `holder[key]`. A request that failed has none."""
     written, path = holder.pop(key), f"{path}.{key}"
     value = unwrapped(written)
+    if key == "content" and not isinstance(written, dict):
+        return [{"role": "assistant", "content": written}]
     if isinstance(written, str) and not _is_wrapper(value):
         return [{"role": "assistant", "content": written}]
-    if (
-        isinstance(value, list)
-        and value
-        and (key in _ALTERNATIVES or (key.endswith("output.messages") and len(value) > 1))
-    ):
+    if isinstance(value, list) and value and (key in _ALTERNATIVES or (key == OUTPUT and _are_choices(value))):
         first, *others = value[0] if isinstance(value[0], list) and value[0] else value
         if others:
             holder["other_choices"] = others
@@ -57,6 +56,11 @@ def take_reply(holder: dict[str, Any], key: str, path: str, reading: Reading) ->
     if not value or any(map(value.get, _FAILURES)):
         return []
     raise Unmapped(f"{path}: There is no reply in {quoted(value)}.")
+
+
+def _are_choices(messages: list[Any]) -> bool:
+    """A model's span has a message for each choice. An agent's may list its steps, with its tools' results."""
+    return len(messages) > 1 and all(isinstance(it, dict) and it.get("role") == "assistant" for it in messages)
 
 
 def _is_wrapper(value: Any) -> bool:

@@ -1,6 +1,8 @@
 """Tables with a row for each turn, each judgement or each exchange, or with a dialogue in each row."""
 
+import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import PurePosixPath
@@ -12,7 +14,7 @@ from exchange.formats import own, parquet
 from exchange.formats.columns import Columns, header_score, is_derived, read_header
 from exchange.formats.delimited import HEADER_WITHIN
 from exchange.formats.json_files import Fields, decode, located, unwrapped
-from exchange.formats.messages import joined, read_message
+from exchange.formats.messages import is_message, joined, read_message
 from exchange.formats.objects import read_objects
 from exchange.formats.parts import split_thinking
 from exchange.formats.reading import Reading
@@ -96,7 +98,7 @@ def _read_table(table: Table, source: Source, reading: Reading) -> Iterator[Dial
         if (size := size + sum(map(len, row)) + 60 * len(row)) > _CHARACTERS_TO_JUDGE_BY:
             break
     rows, sample = chain(top, table.rows), [row for _, row in top]
-    if _holds_dialogues(table.header, sample, reading):
+    if _holds_dialogues(table, sample, reading):
         names = [name.strip() for name in table.header]
         records = (
             (f"row {n}", "$", {name: it for name, it in zip(names, row, strict=False) if name and it})
@@ -133,7 +135,7 @@ def _columns(table: Table, sample: list[list[str]], wanted: list[str], reading: 
     found = columns.found(sample)
     reading.fields = reading.fields or ([] if "turn_extra" in columns.headers else found)
     try:
-        columns.check()
+        columns.check(reading.map)
     except Unmapped as unmapped:
         reading.fields = found
         where = "" if table.is_known else f" None of the first {HEADER_WITHIN} rows has the usual names."
@@ -141,25 +143,22 @@ def _columns(table: Table, sample: list[list[str]], wanted: list[str], reading: 
     return columns
 
 
-def _holds_dialogues(header: list[str], sample: list[list[str]], reading: Reading) -> bool:
+def _holds_dialogues(table: Table, sample: list[list[str]], reading: Reading) -> bool:
     """Whether its cells hold lists of messages, or requests and responses, as JSON text."""
-    if reading.map.fields.get("messages") or any(
-        "." in name and name not in header for name in reading.map.fields.values()
+    named, header = reading.map.fields, [cell.strip() for cell in table.header]
+    if named.get("messages") or any(
+        name.partition(".")[0] in header and name not in header and "+" not in name for name in named.values() if name
     ):
         return True
-    keys = {keyword(cell[:100]) for cell in header}
-    if keys & {"role", "speaker", "turnextra"} or reading.map.fields.get("role") in header:
+    if {keyword(cell[:100]) for cell in header} & {"role", "speaker", "turnextra"} or named.get("role") in header:
         return False
-    for cell in (cell for row in sample[:20] for cell in row if cell[:1] in "[{"):
-        value = unwrapped(cell)
+    for value in (unwrapped(cell) for row in sample[:20] for cell in row):
         if isinstance(value, dict) and value.keys() & {"messages", "contents", "choices", "candidates"}:
             return True
         if (
             isinstance(value, list)
             and value
-            and isinstance(value[0], dict)
-            and len(value[0]) > 1
-            and (len(keys) < 4 or value[0].keys() & {"role", "from", "speaker", "type"})
+            and (is_message(value[0]) or (isinstance(value[0], dict) and not table.is_known))
         ):
             return True
     return False
@@ -232,6 +231,8 @@ class _Rows:
             if not part:
                 raise Refusal("It has no dialogue id.")
             source_id = part.id
+        if len(source_id) < 9 and _is_no_id(source_id) and self.file not in self.reading.exports:
+            raise Refusal(f"It has {quoted(source_id)} in place of a dialogue id.")
         is_same = part is not None and part.id == source_id
         if is_same and not (index or speaker or (text + question + reply).strip()) and "annotator" in self.columns.at:
             return
@@ -249,11 +250,17 @@ class _Rows:
                 id_field=self.columns.headers[self.columns.at["id"]] if "id" in self.columns.at else "",
                 is_markdown=markdown or self.has_exchanges, has_prompts=prompts, labels_only=self.columns.labels_only,
             )  # fmt: skip
+            part.thread = "" if source_id or self.has_exchanges else self.file
         part.extra = part.extra or _json_cell(dialogue_extra)
         if self.has_exchanges:
+            if not (question + reply).strip():
+                raise Refusal("It has neither a question nor an answer.")
             reply, thought = split_thinking(reply)
             self.reading.with_assistant.add(self.file)
-            part.has_prompts = keyword(self.columns.headers[self.columns.at.get("context", 0)]) == "systemprompt"
+            part.has_prompts = keyword(self.columns.headers[self.columns.at.get("context", 0)]) in (
+                "systemprompt",
+                "system",
+            )
             part.turns.append(TurnRecord(at, UNNUMBERED, USER, question, order=index or order))
             part.turns.append(
                 TurnRecord(at, UNNUMBERED, ASSISTANT, reply, reasoning=thought or self.detail_cells(row)[3])
@@ -289,7 +296,7 @@ class _Rows:
             or reasoning
             or refusal
             or turn.text[:1] == "["
-            or "think" in turn.text[:50]
+            or "<th" in turn.text[:50]
             or "</think" in turn.text
         ):
             beside = {"tool_calls": unwrapped(calls), "reasoning": reasoning, "refusal": refusal}
@@ -360,6 +367,11 @@ class _Rows:
         if turn.speaker == USER:
             return "" if is_placeholder(cell) or folded(cell) == "none" else cell
         return "" if is_placeholder(cell) and not self.reading.labels.knows(cell) else cell
+
+
+@lru_cache(maxsize=1000)
+def _is_no_id(cell: str) -> bool:
+    return is_placeholder(cell) or bool(re.fullmatch(r"#[A-Z/0]+[!?]", cell))
 
 
 def _with_earlier(comment: str, name: str, turn: TurnRecord) -> str:

@@ -336,9 +336,3 @@ def test_notes_and_settled_labels_survive(desk, format, taxonomy):
         del turn["verdict"]
     del second[0]["discussion"]
     assert second == first
-
-
-def test_the_api_reference_gets_bytes(desk, api):
-    desk.load("x.csv", TABLE)
-    response = api.get("/api/v1/rounds/c/export/?format=csv", headers={"Accept": "application/octet-stream"})
-    assert (response["Content-Type"], response.getvalue()[:3]) == ("application/octet-stream", b"\xef\xbb\xbf")

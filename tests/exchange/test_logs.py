@@ -301,3 +301,72 @@ def test_damaged_and_oversized_containers(desk, monkeypatch):
 def test_named_rows(desk, file):
     path = desk.save(file, CONTAINERS[file]([{"Dialogue": "a", "turn": 1, "label": "B"}]))
     assert [row for _, row in named_rows(path)] == [{"dialogue": "a", "turn": "1", "label": "B"}]
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("x.json", {"a": MESSAGES, "b": {"messages": MESSAGES}}),
+        ("x.json", {"version": 1, "data": [{"id": name, "messages": MESSAGES} for name in "ab"]}),
+        ("x.json", "".join(json.dumps({"id": name, "turns": MESSAGES}, indent=1) for name in "ab")),
+        ("x.csv", as_csv([{"id": name, "messages": MESSAGES} for name in "ab"])),
+        (
+            "x.jsonl",
+            lines(
+                *({"id": name, "history": [["Rain?", "Yes."]], "query": "Snow?", "response": "No."} for name in "ab")
+            ),
+        ),
+        ("x.jsonl", lines(*({"id": name, "messages": MESSAGES[:3], "message": MESSAGES[3]} for name in "ab"))),
+        ("x.jsonl", lines(*({"id": name, "prompt": MESSAGES[:3], "completion": MESSAGES[3:]} for name in "ab"))),
+        ("x.jsonl", lines(*({"id": name, "prompt": "Rain?", "messages": MESSAGES} for name in "ab"))),
+        (
+            "x.jsonl",
+            lines(
+                *(
+                    {"session_id": name, "messages": MESSAGES[:3], "response": it}
+                    for name in "ab"
+                    for it in (None, "No.")
+                )
+            ),
+        ),
+    ],
+    ids=[
+        "by id",
+        "wrapped",
+        "in a row",
+        "Python's text",
+        "history",
+        "Ollama",
+        "TRL",
+        "a copy of the prompt",
+        "a retry",
+    ],
+)
+def test_more_layouts(desk, file, content):
+    assert transcript(desk.load(file, content).corpus) == {"a": TALK, "b": TALK}
+
+
+@pytest.mark.parametrize("file", ["x.jsonl", "x.csv"])
+def test_an_instruction_with_its_input_and_a_prompt_named_system(desk, file):
+    row = {"system": "Be brief.", "instruction": "Translate", "input": "猫", "output": "Cat"}
+    corpus = desk.load(file, CONTAINERS[file]([row])).corpus
+    assert (only(corpus), corpus.dialogues.get().context) == (["user: Translate\n\n猫", "bot: Cat"], "Be brief.")
+
+
+def test_ids_of_rows(desk):
+    def table(*ids):
+        return as_csv([{"chat": name} | it for name, it in zip(ids, MESSAGES, strict=True)])
+
+    assert transcript(desk.load("x.csv", table("７", "7", "", "7")).corpus) == {"7": TALK}
+    assert "row 3: It has '#REF!' in place of a dialogue id" in desk.refusal("x.csv", table("7", "#REF!", "7", "7"))
+    assert only(desk.load("x.csv", as_csv(MESSAGES), "one", map=["id="]).corpus) == TALK
+    assert "row 4: It has neither a question" in desk.refusal("x.csv", "chat,question,answer\n1,a,b\n\nTotal")
+
+
+def test_rows_that_branch_are_refused(desk):
+    rows = [
+        {"chat": 1, "parent_id": parent} | it
+        for parent, it in (("", MESSAGES[0]), ("m", MESSAGES[1]), ("m", MESSAGES[3]))
+    ]
+    assert "row 4: It has the same 'parent_id' as row 3" in desk.refusal("x.csv", as_csv(rows))
+    assert len(only(desk.load("x.csv", as_csv(rows), map=["field=parent_id"]).corpus)) == 3

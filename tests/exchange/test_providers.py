@@ -224,6 +224,13 @@ def test_what_the_user_says_beside_a_result_is_theirs(desk):
     ("message", "turn"),
     [
         ({"content": "Hm.\n</think>\n\nYes."}, "bot: (Hm.) Yes."),
+        ({"content": "Hm.", "channel": "analysis"}, "bot: (Hm.)"),
+        ({"content": {"type": "order", "count": 2}}, 'bot: {"type":"order","count":2}'),
+        ({"content": [{"type": "markdown", "text": "Yes."}]}, "bot: Yes."),
+        (
+            {"parts": [{"type": "step-start"}, {"type": "tool-sky", "input": {}, "output": "wet"}]},
+            "call: <sky {} = wet>",
+        ),
         ({"content": "<think>Cut off"}, "bot: (Cut off)"),
         ({"content": "Close it with `</think>`\nlike that."}, "bot: Close it with `</think>`\nlike that."),
         ({"content": '[{"type": "text", "text": "Yes."}]'}, "bot: Yes."),
