@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
@@ -40,7 +40,9 @@ def reference(request: HttpRequest) -> HttpResponse:
 class RootSerializer(serializers.Serializer):
     user = serializers.CharField(help_text="The token's owner.")
     may_change = serializers.BooleanField(help_text="False for a read-only token, and for a reader's.")
-    lists = serializers.DictField(child=serializers.CharField(), help_text="The URL of each list.")
+    lists = serializers.DictField(
+        child=serializers.CharField(), help_text="The URL of each list that this token may read."
+    )
     schema = serializers.CharField()
     reference = serializers.CharField()
 
@@ -54,16 +56,22 @@ class Root(APIView):
     )
     def get(self, request: Request) -> Response:
         url = request.build_absolute_uri
-        readable = [path.removeprefix(PREFIX) for path, methods in openapi()["paths"].items() if "get" in methods]
+        paths = [path.removeprefix(PREFIX) for path, methods in openapi()["paths"].items() if "get" in methods]
+        lists = [path for path in paths if path.count("/") == 1 and _may_read(request, PREFIX + path)]
         return Response(
             {
                 "user": request.user.get_username(),
                 "may_change": may_change(request),
-                "lists": {path.rstrip("/"): url(request.path + path) for path in readable if path.count("/") == 1},
+                "lists": {path.rstrip("/"): url(request.path + path) for path in lists},
                 "schema": url(reverse("access:schema")),
                 "reference": url(reverse("access:reference")),
             }
         )
+
+
+def _may_read(request: Request, path: str) -> bool:
+    view = resolve(path).func.view_class()  # type: ignore[attr-defined]
+    return all(permission.has_permission(request, view) for permission in view.get_permissions())
 
 
 @csrf_exempt  # it changes nothing

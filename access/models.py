@@ -21,6 +21,7 @@ def role_of(user: User) -> Role:
     """An admin is Django's superuser, so `createsuperuser` makes one."""
     if user.is_superuser:
         return Role.ADMIN
+    models.prefetch_related_objects([user], "groups")  # a page asks several times
     return Role.RESEARCHER if any(group.name == RESEARCHERS for group in user.groups.all()) else Role.READER
 
 

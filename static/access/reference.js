@@ -25,5 +25,6 @@ window.SwaggerUIBundle({
   spec: withoutMadeUpValues(await (await fetch(domNode.dataset.schema)).json()),
   validatorUrl: null, // the default is a service on another host
   defaultModelsExpandDepth: -1,
+  docExpansion: "none", // a list of subjects, since there are too many calls to take in at once
   deepLinking: true,
 });

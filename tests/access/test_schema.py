@@ -33,6 +33,7 @@ def test_the_reference_page_asks_no_other_host(live, page):
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
     sign_in(page, live)
     page.goto(f"{live}/admin/api/")
+    page.click("h3[data-tag=Judgements]")
     page.click("text=List a round's judgements")
     expect(page.get_by_text("Rows per page.")).to_be_visible()
     assert hosts - {""} == {urlsplit(live).netloc}
@@ -44,6 +45,8 @@ def test_the_reference_page_imports_a_file_and_downloads_a_csv_as_it_is(live, pa
     sign_in(page, live)
     page.set_extra_http_headers({"Authorization": f"Bearer {api.token}"})
     page.goto(f"{live}/admin/api/")
+
+    page.click("h3[data-tag='Imports and exports']")
 
     def try_out(path):
         operation = page.locator(f".opblock:has([data-path='/api/v1/{path}'])").first
