@@ -67,6 +67,7 @@ def json_body(world, name):
     return app_says("json_body", world, name) or {
         "annotation:submit": {"answers": answers_for(world.assignment, "1")},
         "annotation:skip": {"reason": "broken"},
+        "annotation:correct": {"answers": []},
         "crowd:consent": {"agree": True},
         "crowd:questions": {"answers": {}},
         "collection:work_message": {"position": 2, "text": "Hello"},
