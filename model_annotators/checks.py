@@ -118,7 +118,9 @@ class Checker:
 
     def _cautions(self, annotator: ModelAnnotator, check: Json) -> list[str]:
         left_out, tested, kappa = check["left_out"], len(check["alt_test"]["people"]), check["person"]["kappa"]
-        was_revealed = self.round.model_annotators.filter(revealed_at__lt=annotator.created_at).exists()
+        others = list(self.round.model_annotators.defer("stored_prompt"))
+        was_revealed = any(it.revealed_at and it.revealed_at < annotator.created_at for it in others)
+        revisions = len({it.instructions for it in others if it.is_tuned})
         cautions = (
             (self.round.origin == Round.Origin.SIMULATED, "The people's votes in this round are simulated."),
             (left_out["failed"], f"It failed on {amount(left_out['failed'], 'turn')}, which the figures leave out."),
@@ -126,6 +128,10 @@ class Checker:
             (
                 annotator.is_tuned and was_revealed,
                 "The unseen half was shown before these instructions were written, so the figures may flatter them.",
+            ),
+            (
+                annotator.is_tuned and revisions > 2,
+                f"{revisions} sets of instructions share this unseen half, so the best of them owes a little to luck.",
             ),
             (0 < tested < 3, f"The test had only {amount(tested, 'annotator')}. Its authors ask for three or more."),
             (
