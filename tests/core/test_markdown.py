@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.markdown import LONGEST_REPLY, _reply_parser, render_markdown, render_reply
+from core.markdown import LONGEST_REPLY, _rendered_reply, render_markdown, render_reply
 
 TAGS = "p br em strong s a code pre ul ol li blockquote hr h1 h2 h3 h4 h5 h6 table thead tbody tr th td"
 PIECES = [
     *"<>&\"'`*_~[]()!|$#-+=\\{}^ \n\tax1.", "$$", r"\(", r"\)", r"\[", r"\]", "```", "\n\n", "|-:|", "<script>",
     "<img src=x onerror=y>", "](javascript:x)", "](https://a.example/\"x)", r"\text{", r"\color{red}", r"\label{a}",
-    r"\begin{align}", r"\end{align}", r"\eqref{a}", r"\operatorname{", "&lt;", "<https://a.example>",
+    r"\begin{align}", r"\end{align}", r"\eqref{a}", r"\operatorname{", "&lt;", "<https://a.example>", "\ue0000\ue001",
+    "&#xE000;0&#xE001;",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
@@ -34,7 +35,7 @@ def test_no_text_becomes_markup_or_loads_anything(text, frame):
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.text("ab 1.)-+#>=!:|(]", min_size=1, max_size=8).filter(str.strip))
 def test_a_reply_that_is_passed_over_holds_no_markdown(text):
-    assert render_reply(text) or [tag for tag, _ in tags_in(_reply_parser().render(text))] == ["p"]
+    assert render_reply(text) or [tag for tag, _ in tags_in(_rendered_reply(text))] == ["p"]
 
 
 def test_tables_code_and_line_breaks():
@@ -75,3 +76,23 @@ def test_nothing_that_the_system_wrote_is_hidden():
 
 def test_a_very_long_reply_stays_plain():
     assert render_reply("*" * (LONGEST_REPLY + 1)) == ""
+
+
+def test_html_does_not_swallow_the_markdown_inside_it():
+    html = render_reply("<div>\n**a** ~1 to 2~ `<i>$x$`\n</div>")
+    assert html == "<p>&lt;div&gt;<br><strong>a</strong> ~1 to 2~ <code>&lt;i&gt;$x$</code><br>&lt;/div&gt;</p>"
+
+
+def test_a_formula_keeps_its_bars_in_a_table_and_loses_the_marks_of_a_quotation():
+    assert render_reply("| a | b |\n| - | - |\n| $P(x|y)$ | 2 |\n| $5 | 6$ |").count("<td>") == 4
+    assert render_reply("> $$\n> x = 1\n> $$") == f"<blockquote>{render_reply('$$x = 1$$')}</blockquote>"
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [("[a](/guide.pdf)", "/guide.pdf"), ("<ann@lab.example>", "mailto:ann@lab.example"),
+     ("[a](java&#9;script:x)", None),
+     ("[a][1]\n\n[1]: https://a.example/~b?$c$", "https://a.example/~b?$c$"), ("[a](data:text/html,x)", None)],
+)  # fmt: skip
+def test_a_researchers_links(text, address):
+    assert dict(tags_in(render_markdown(text)))["a"].get("href") == address
