@@ -15,8 +15,10 @@ from access.policy import ResearchersOnly
 from access.serializers import read_body, read_query
 from annotation.actions import exercises
 from annotation.actions.corrections import record_seen
+from annotation.actions.seats import hand_over
 from annotation.models import Correction, Judgement, Round, Target
 from annotation.queries.exercises import dialogue_named, exercises_of, needed_answers, suggest_dialogues, voted_round
+from annotation.queries.seats import seats_of
 from annotation.queries.team import dialogues_to_label
 from annotation.serializers import (
     ANY_STATUS,
@@ -26,11 +28,14 @@ from annotation.serializers import (
     NewExercise,
     QualityRules,
     QualitySerializer,
+    SeatHandOver,
+    SeatSerializer,
     SuggestedExerciseSerializer,
     SuggestionQuery,
 )
 from core.errors import Refusal
 from crowd.models import Participant
+from crowd.queries.workers import participant_named
 
 
 class Judgements(GenericAPIView):
@@ -168,3 +173,25 @@ class Suggestions(QualityView):
         round = Round.objects.named(name)
         source = voted_round(round, read_query(request, SuggestionQuery).get("votes_in"))
         return Response(SuggestedExerciseSerializer(suggest_dialogues(round, source), many=True).data)
+
+
+@extend_schema(tags=["Crowd"])
+class Seats(APIView):
+    @extend_schema(summary="List a fixed panel's seats", responses=SeatSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        return Response(SeatSerializer(seats_of(Round.objects.named(name)), many=True).data)
+
+
+@extend_schema(tags=["Crowd"])
+class HandOver(APIView):
+    permission_classes = [ResearchersOnly]
+
+    @extend_schema(
+        summary="Free the rest of a seat for the next to arrive",
+        request=SeatHandOver,
+        responses=SeatSerializer(many=True),
+    )
+    def post(self, request: Request, name: str) -> Response:
+        round = Round.objects.named(name)
+        hand_over(round, participant_named(round.posting, read_body(request, SeatHandOver)["worker"]))
+        return Response(SeatSerializer(seats_of(round), many=True).data)

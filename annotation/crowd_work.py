@@ -1,16 +1,22 @@
 """A round, as the crowd's pages and payments see it."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
+from annotation import locks
 from annotation.actions import exclusions
+from annotation.actions.seats import hand_over
 from annotation.models import Round
+from annotation.queries.clashes import clashes_in
+from annotation.queries.seats import panel_is_seated
 from annotation.sql.standings import dialogues_done_in, flagged_in, standings_in
+from core.errors import Refusal
 from crowd.models import Participant, Posting
-from crowd.work import Standing, Work
+from crowd.work import Clash, Standing, Work
 
 
 class RoundWork(Work):
@@ -35,7 +41,7 @@ class RoundWork(Work):
 
     @property
     def is_over(self) -> bool:
-        return self.round.state == Round.State.CLOSED
+        return self.round.state == Round.State.CLOSED or (self.round.fixed_panel and panel_is_seated(self.round))
 
     @property
     def takes_workers(self) -> bool:
@@ -49,7 +55,7 @@ class RoundWork(Work):
         is_unlimited = not (self.round.dialogues_per_worker or self.round.fixed_panel)
         raised = {
             "This round is not open yet, so workers who arrive will wait.": self.round.state == Round.State.DRAFT,
-            "This round is closed, so workers who arrive get their code without working.": self.is_over,
+            "This round has no room for newcomers. Those who arrive are told so, and get no code.": self.is_over,
             "There is a reward but no limit on dialogues per worker, so the first to arrive can't finish until they "
             "have labelled everything. Set a limit in the round's settings.": is_unlimited and self.posting.reward > 0,
         }
@@ -73,9 +79,13 @@ class RoundWork(Work):
     def reinstate(self, participant: Participant) -> None:
         exclusions.reinstate(participant)
 
+    def clashes(self, participant_id: int | None = None) -> list[Clash]:
+        return clashes_in(self.round, participant_id)
+
+    def hold(self) -> None:
+        locks.hold_round(self.round.pk)
+
     def erase(self, participant: Participant) -> None:
-        participant.judgements.update(comment="", extra=None)
-        participant.assignments.exclude(skip_reason="").update(skip_reason="")
-        for assignment in participant.assignments.filter(answers__isnull=False):
-            assignment.answers = [answer | {"comment": ""} for answer in assignment.answers or []]
-            assignment.save(update_fields=["answers"])
+        exclusions.erase(participant)
+        with suppress(Refusal):  # they have no seat that the round waits for
+            hand_over(self.round, participant)

@@ -324,3 +324,14 @@ class Correction(models.Model):
 
     class Meta:
         ordering = ["id"]
+
+
+class Clash(models.Model):
+    """Other answers to an assignment that was already handed in, as when two people work under one id."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="clashes")
+    answers = models.JSONField(help_text='[{"turn": 2, "label": "B", "path": "", "comment": "…"}]')
+    given_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]

@@ -102,3 +102,18 @@ class JudgementSerializer(s.Serializer):
     comment = s.CharField()
     simulated = s.BooleanField(help_text="A program made this vote up.")
     corrections = CorrectionSerializer(many=True, help_text="Its earlier answers, oldest first.")
+
+
+class SeatHandOver(Input):
+    worker = s.CharField(max_length=200, help_text="The pseudonym or the id of the seat's holder.")
+
+
+class SeatSerializer(s.Serializer):
+    number = s.IntegerField()
+    holder = s.CharField(allow_null=True, help_text="A pseudonym. Null while the seat is free.")
+    former = s.ListField(child=s.CharField(), help_text="Those who held it before it was handed over.")
+    done = s.IntegerField()
+    skipped = s.IntegerField(help_text="By the holder.")
+    left = s.IntegerField(help_text="The dialogues that the round still waits for from this seat.")
+    active_at = s.DateTimeField(allow_null=True)
+    is_idle = s.BooleanField(help_text="It has dialogues left, and nobody holds one now.")

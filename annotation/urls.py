@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotation import api, worker_api
-from annotation.views import answers, exercises, worker
+from annotation.views import answers, exercises, links, seats, worker
 
 app_name = "annotation"
 urlpatterns = [
@@ -12,7 +12,11 @@ urlpatterns = [
     path("api/v1/work/assignments/<int:assignment_id>/answers/", answers.answered, name="answered"),
     path("api/v1/work/assignments/<int:assignment_id>/correct/", answers.correct, name="correct"),
     path("admin/rounds/<int:round_id>/label/", worker.label, name="label"),
-    path("w/<str:code>/", worker.enter, name="enter"),
+    path("w/<slug:code>/", worker.enter, name="enter"),
+    path("w/<path:address>", links.pasted, name="pasted"),
+    path("admin/rounds/<int:round_id>/panel/hand-over/", seats.hand_over, name="hand_over"),
+    path("api/v1/rounds/<str:name>/seats/", api.Seats.as_view(), name="api_seats"),
+    path("api/v1/rounds/<str:name>/seats/hand-over/", api.HandOver.as_view(), name="api_hand_over"),
     path("admin/rounds/<int:round_id>/preview/", worker.preview, name="preview"),
     path("admin/taxonomies/versions/<int:version_id>/try/", worker.try_version, name="try_version"),
     path("admin/rounds/<int:round_id>/quality/", exercises.overview, name="exercises"),

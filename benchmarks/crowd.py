@@ -37,9 +37,10 @@ def _pay(bench: Bench, posting: str) -> None:
     study = next(link for link in bench.api.get(f"rounds/{PAID}/links/").json() if link["kind"] == "prolific")
     bench.page("Payments", f"{posting}/payments/")
     bench.rest("Hourly pay and sums due", f"rounds/{PAID}/pay/")
-    bench.page("Approval list", f"{posting}/links/{study['id']}/approvals/")
+    bench.page("Approval list", f"{posting}/links/{study['id']}/approvals/?part=1")
+    bench.page("The work behind what is due", f"{posting}/payments/lines/?link={study['id']}")
     _post(bench, "Issue a batch", "payouts/", link=study["id"])
-    bench.command("Issue a batch and write its file", "crowd", "issue", PAID)
+    bench.command("Issue a batch and write its file", "crowd", "issue", PAID, "--link", study["id"] + 1)
     bench.page("Payments, with batches", f"{posting}/payments/")
 
 

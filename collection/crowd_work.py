@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
-from collection.actions import workers
+from collection.actions import places, workers
 from collection.models import Chat, Collection
 from crowd.models import Participant, Posting
-from crowd.work import Standing, Work
+from crowd.work import SKIPS_OFTEN, Standing, Work, skips_often
 
 
 class CollectionWork(Work):
@@ -54,9 +54,16 @@ class CollectionWork(Work):
                 last_at=row["last_at"],
                 surplus=row["surplus"],
                 skipped=row["skipped"],
+                flags=(SKIPS_OFTEN,) if skips_often(row["dialogues"], row["skipped"]) else (),
             )
             for row in rows
         }
+
+    def flagged(self) -> abc.Collection[int]:
+        return [pk for pk, standing in self.standings().items() if standing.flags]
+
+    def hold(self) -> None:
+        places.hold(pk=self.collection.pk)
 
     def exclude(self, participant: Participant, reason: str, *, reopen: bool) -> None:
         workers.exclude(participant, reason, reopen=reopen)

@@ -14,21 +14,24 @@ from access.serializers import read_body, read_query
 from crowd import files
 from crowd.actions import links, payouts, workers
 from crowd.actions.postings import change_terms
-from crowd.models import Participant
+from crowd.models import Link, Participant
 from crowd.queries.codes import check_codes
 from crowd.queries.links import link_in
-from crowd.queries.pay import accounts_of, payout_in, payouts_of, summarise
+from crowd.queries.pay import accounts_of, lines_of, payout_in, payouts_of, summarise, sums_of_list
 from crowd.queries.workers import participant_in, people_of, select_participants
 from crowd.serializers import (
     ApprovalQuery,
+    ClashSerializer,
     CodeFindingSerializer,
     Erasure,
     Invitations,
+    LineQuery,
     LinkChange,
     LinkSerializer,
     NewLink,
     NewPayout,
     PastedCodes,
+    PayLineSerializer,
     PayoutDownload,
     PayoutSerializer,
     PaySerializer,
@@ -73,7 +76,8 @@ class Links(WorkView):
     @extend_schema(summary="Add a plain link or a Prolific study", request=NewLink, responses={201: LinkSerializer})
     def post(self, request: Request, name: str) -> Response:
         options = read_body(request, NewLink)
-        link = links.add_link(self.work, options.pop("platform"), **options)
+        is_kind = options.get("platform") in (Link.Kind.LINK, Link.Kind.PROLIFIC)
+        link = links.add_link(self.work, options.pop("platform") if is_kind else Link.Kind.LINK, **options)
         return Response(LinkSerializer(link).data, 201)
 
 
@@ -128,7 +132,11 @@ class OneWorker(WorkerView):
 
 
 class Decision(WorkerView):
-    @extend_schema(summary="Reject, exclude or reinstate a worker", request=WorkerDecision, responses=WorkerSerializer)
+    @extend_schema(
+        summary="Reject, exclude or reinstate a worker, or mark a preview",
+        request=WorkerDecision,
+        responses=WorkerSerializer,
+    )
     def post(self, request: Request, name: str, worker_id: int) -> Response:
         workers.decide(self.work, self.participant(), **read_body(request, WorkerDecision))
         return self.described()
@@ -146,6 +154,23 @@ class Pay(WorkView):
     def get(self, request: Request, name: str) -> Response:
         pay = {"summary": summarise(self.work), "accounts": accounts_of(self.work)}
         return Response(PaySerializer(pay).data)
+
+
+class PayLines(WorkView):
+    @extend_schema(
+        summary="Check a batch, an approval list or what is due against the work behind each line",
+        parameters=[LineQuery],
+        responses=PayLineSerializer(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        sums = sums_of_list(self.work, **read_query(request, LineQuery))
+        return Response(PayLineSerializer(lines_of(self.work, sums), many=True).data)
+
+
+class Clashes(WorkView):
+    @extend_schema(summary="List the turns that were answered twice under one id", responses=ClashSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        return Response(ClashSerializer(self.work.clashes(), many=True).data)
 
 
 class Approvals(WorkView):
@@ -166,9 +191,9 @@ class Payouts(WorkView):
 
     @extend_schema(summary="Issue what is due as a batch", request=NewPayout, responses={201: PayoutSerializer})
     def post(self, request: Request, name: str) -> Response:
-        link_id = read_body(request, NewPayout)["link"]
-        link = link_in(self.work.posting, link_id) if link_id else None
-        payout = payouts.issue_payout(self.work, link, request.user.get_username())
+        given = read_body(request, NewPayout)
+        link = link_in(self.work.posting, given["link"]) if given["link"] else None
+        payout = payouts.issue_payout(self.work, link, request.user.get_username(), given.get("study"))
         return Response(PayoutSerializer(payout).data, 201)
 
 

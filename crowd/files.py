@@ -6,17 +6,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.http import HttpResponse
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 
+from core.bulk import in_chunks
 from core.errors import Refusal
 from core.tables import escape_cell
-from crowd import money
+from crowd import money, prolific
+from crowd.actions.payouts import hand_out, note_listed
 from crowd.models import Consent, Link, Payout
-from crowd.queries.workers import EARNS_REWARD, Person
+from crowd.queries.pay import to_approve
+from crowd.queries.workers import Person
 from crowd.work import Work
 
-ID_KINDS = {"submission": "submission_id", "participant": "worker__external_id"}
+ID_KINDS = {"submission": "submission__session_id", "participant": "worker__external_id"}
 
 
 class File(NamedTuple):
@@ -29,40 +31,37 @@ class File(NamedTuple):
         return HttpResponse(self.text, f"{kind}; charset=utf-8", headers=headers)
 
 
-def approval_list(work: Work, link: Link, ids: str = "submission") -> File:
+def approval_list(
+    work: Work, link: Link, ids: str = "submission", study: str | None = None, part: int | None = None
+) -> File:
     """One id to a line, for each worker of a Prolific study who finished and is not rejected."""
-    if link.kind != Link.Kind.PROLIFIC:
-        raise Refusal("Only a Prolific study has an approval list. For other links, check the pasted codes.")
     if ids not in ID_KINDS:
         raise Refusal(f"An approval list has {' or '.join(ID_KINDS)} ids.")
-    finished = link.participants.filter(EARNS_REWARD, worker__erased_at=None).order_by("pk")
-    lines = list(finished.values_list(ID_KINDS[ids], flat=True))
-    if missing := lines.count(""):
+    rows = to_approve(link, study).values_list("submission", ID_KINDS[ids])
+    parts = list(in_chunks(rows, prolific.MOST_APPROVALS)) or [[]]
+    if (part is None and len(parts) > 1) or not 1 <= (part or 1) <= len(parts):
+        raise Refusal(
+            f"Prolific takes {prolific.MOST_APPROVALS:,} approvals at a time. Ask for a part from 1 to {len(parts)}."
+        )
+    listed = dict(parts[(part or 1) - 1])
+    if missing := list(listed.values()).count(""):
         raise Refusal(f"{missing} of these workers came without a SESSION_ID. List participant ids instead.")
-    return File(f"{work.title}-approve-{link.pk}.txt", "".join(f"{line}\n" for line in lines))
+    note_listed(listed)
+    name = "-".join(filter(None, [work.title, "approve", study or str(link.pk), len(parts) > 1 and f"part{part}"]))
+    return File(f"{name}.txt", "".join(f"{line}\n" for line in listed.values()))
 
 
 def payout_file(work: Work, payout: Payout, *, again: bool = False) -> File:
-    """A batch is handed out once. Only `again` gives it a second time, for a file that was lost before it was paid."""
-    if payout.cancelled_at:
-        raise Refusal(f"Batch {payout.pk} was cancelled.")
-    is_first = Payout.objects.filter(pk=payout.pk, downloaded_at=None).update(downloaded_at=timezone.now())
-    if not is_first and not again:
-        raise Refusal(
-            f"Batch {payout.pk} has been downloaded before, and paying it twice pays its workers twice. "
-            "If it was never paid, ask for it again."
-        )
-    payout.refresh_from_db(fields=["downloaded_at"])
+    hand_out(payout, again=again)
     currency = work.posting.currency
-    payments = payout.payments.filter(participant__worker__erased_at=None).order_by("participant")
+    payments = payout.payments.filter(participant__is_erased=False).order_by("participant")
     rows = [
-        (worker_id, code, money.payable(amount, currency), currency)
-        for worker_id, code, amount in payments.values_list(
-            "participant__worker__external_id", "participant__code", "amount"
-        )
+        (it.participant.worker.external_id, it.participant.code_given, money.payable(it.amount, currency), currency)
+        for it in payments.select_related("participant__worker").prefetch_related("participant__link")
     ]
     if payout.link and payout.link.kind == Link.Kind.PROLIFIC:
-        return File(f"{work.title}-bonus-{payout.pk}.txt", "".join(f"{row[0]},{row[2]}\n" for row in rows))
+        name = "-".join(filter(None, [work.title, "bonus", str(payout.pk), payout.study_id]))
+        return File(f"{name}.txt", "".join(f"{row[0]},{row[2]}\n" for row in rows))
     return _spreadsheet(f"{work.title}-payment-{payout.pk}.csv", ["worker_id", "code", "amount", "currency"], rows)
 
 
@@ -74,7 +73,8 @@ def people_file(work: Work, people: Sequence[Person]) -> File:
     asked = list(dict.fromkeys(asked + [text for person in people for text in person.participant.answers or {}]))
     header = [
         "worker", "worker_id", "source", "group", "status", "joined_at", "consented_at", "seconds", "dialogues",
-        "checks_passed", "checks", "flags", "earned", "hourly_pay", "currency", "code", "submission_id", *asked,
+        "checks_passed", "checks", "flags", "earned", "hourly_pay", "currency", "code", "submission_id",
+        "study_id", "platform", "skipped", *asked,
     ]  # fmt: skip
 
     def row(person: Person) -> list[Any]:
@@ -83,7 +83,8 @@ def people_file(work: Work, people: Sequence[Person]) -> File:
             worker.name, worker.external_id, worker.source, participant.group, person.status.value,
             participant.joined_at, consented.get(participant.pk), person.seconds and round(person.seconds),
             standing.dialogues, *(standing.checks or (None, None)), "; ".join(standing.flags), person.earned,
-            person.hourly_pay, work.posting.currency, participant.code, participant.submission_id,
+            person.hourly_pay, work.posting.currency, participant.code_given, person.submission_id,
+            person.study_id, worker.platform, standing.skipped,
             *map((participant.answers or {}).get, asked),
         ]  # fmt: skip
 

@@ -5,6 +5,7 @@ from django import forms
 from django.db.models import Model
 from django.http import QueryDict
 
+from access.policy import LARGEST_ID
 from crowd.actions import links, postings
 from crowd.actions.workers import DECISIONS, REASON_LENGTH
 from crowd.models import Link
@@ -23,8 +24,14 @@ class FieldsForm(forms.Form):
         super().__init__(data, initial=vars(row))
         self.fields = forms.fields_for_model(type(row), names)
         for field in self.fields.values():
+            field.show_hidden_initial = True
             if isinstance(field.widget, forms.Textarea):
                 field.widget.attrs["rows"] = 6
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Only what was changed on the page, so that a save doesn't undo what a colleague saved meanwhile."""
+        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 class InvitationForm(forms.Form):
@@ -36,6 +43,11 @@ class QuestionForm(forms.Form):
     text = forms.CharField(required=False, label="Question about the worker")
     choices = _text(3, help_text="One to a line. With none, workers type their answer.")
     optional = forms.BooleanField(required=False, label="May be left unanswered")
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
 
 
 QuestionForms = forms.formset_factory(QuestionForm, extra=1, max_num=postings.MOST_QUESTIONS)
@@ -63,3 +75,12 @@ class CodesForm(forms.Form):
         label="Codes that workers handed in",
         help_text="One to a line, or whole rows from the platform's spreadsheet. Case, width and spacing don't matter.",
     )
+
+
+class ListQuery(forms.Form):
+    """Names a batch, an approval list, or what is due to an account."""
+
+    batch = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    link = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+    study = forms.CharField(required=False, max_length=64)
+    approvals = forms.BooleanField(required=False)

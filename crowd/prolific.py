@@ -13,6 +13,9 @@ from crowd.models import Link
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 LOWEST_HOURLY_PAY = {"GBP": Decimal(6), "USD": Decimal(8)}
+MOST_APPROVALS, MOST_BONUSES = 1000, 200  # in one list, as Prolific recommends
+ANY_ID = r"[A-Za-z0-9][\w-]{0,63}"
+REAL_ID = r"^[0-9a-f]{24}$"
 _KEYS_URL = "https://api.prolific.com/.well-known/study/jwks.json"
 _COMPLETION_URL = "https://app.prolific.com/submissions/complete"
 _KEYS_SECONDS = 3600
@@ -43,12 +46,17 @@ def code_in(text: str) -> str:
 def check_ids(participant_id: str, study_id: str, submission_id: str) -> None:
     """The ids end up in payment files, where a comma or a line break would pay somebody else."""
     for name, value in zip(PARAMETERS, (participant_id, study_id, submission_id), strict=True):
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", value, re.ASCII) and (value or name == "PROLIFIC_PID"):
+        if not re.fullmatch(ANY_ID, value, re.ASCII) and (value or name == "PROLIFIC_PID"):
             raise BadArrival(f"The link has no valid {name}.")
 
 
-def verify_arrival(link: Link, token: str, ids: tuple[str, str, str]) -> None:
-    """Refuses unless Prolific signed these ids for this link."""
+def is_preview(participant_id: str, submission_id: str) -> bool:
+    """A real account with a SESSION_ID that no submission can have."""
+    return bool(re.match(REAL_ID, participant_id) and submission_id and not re.match(REAL_ID, submission_id))
+
+
+def verify_arrival(link: Link, token: str, ids: tuple[str, str, str]) -> str:
+    """Refuses unless Prolific signed these ids for this link. Returns the workspace that it signed them for."""
     import jwt
 
     if not token:
@@ -72,6 +80,7 @@ def verify_arrival(link: Link, token: str, ids: tuple[str, str, str]) -> None:
     signed = claims["prolific"]
     if not isinstance(signed, dict) or tuple(signed.get(name, "") for name in PARAMETERS) != ids:
         raise BadArrival("The link was signed for somebody else.")
+    return str(signed.get("workspace_id", ""))
 
 
 def _is_addressed_to(link: Link, audience: Any) -> bool:

@@ -41,10 +41,11 @@ class LinkChange(Input, s.ModelSerializer):
 
 
 class NewLink(LinkChange):
-    platform = s.ChoiceField([Link.Kind.LINK.value, Link.Kind.PROLIFIC.value], default=Link.Kind.LINK.value)
-
-    class Meta(LinkChange.Meta):
-        fields = [*EVERY_OPTION, "platform"]
+    platform = _text(
+        50,
+        help_text="`prolific` for a Prolific study. Any other name makes a plain link for that platform, "
+        "and `link` one that names none.",
+    )
 
 
 class Invitations(Input):
@@ -74,12 +75,26 @@ class Erasure(Input):
     even_if_unpaid = s.BooleanField(default=False)
 
 
+def _study() -> s.CharField:
+    return _text(64, help_text="Prolific's STUDY_ID. Needed where one link has served several studies.")
+
+
 class ApprovalQuery(Input):
+    study = _study()
+    part = s.IntegerField(min_value=1, required=False, help_text="Needed past 1,000 lines, which is one part.")
     ids = s.ChoiceField(list(ID_KINDS), default="submission")
 
 
 class NewPayout(Input):
     link = s.IntegerField(min_value=1, max_value=LARGEST_ID, allow_null=True, help_text="Null for all invitees.")
+    study = _study()
+
+
+class LineQuery(Input):
+    batch = s.IntegerField(min_value=1, max_value=LARGEST_ID, required=False, help_text="Without it, what is due.")
+    link = s.IntegerField(min_value=1, max_value=LARGEST_ID, required=False, help_text="Without it, all invitees.")
+    study = _study()
+    approvals = s.BooleanField(required=False, help_text="The study's approval list.")
 
 
 class PayoutDownload(Input):
@@ -148,13 +163,41 @@ class WorkerSerializer(s.Serializer):
     extra_bonus = _sum(source="participant.extra_bonus")
     earned = _sum()
     hourly_pay = _sum(allow_null=True)
-    code = s.CharField(source="participant.code", allow_blank=True)
-    submission_id = s.CharField(source="participant.submission_id", allow_blank=True)
+    code = s.CharField(source="participant.code_given", allow_blank=True)
+    platform = s.CharField(source="participant.worker.platform", allow_blank=True)
+    study_id = s.CharField(allow_blank=True)
+    submission_id = s.CharField(allow_blank=True, help_text="The Prolific submission that their work is credited to.")
     answers = s.DictField(source="participant.answers", child=s.CharField(), allow_null=True)
+
+
+class PayLineSerializer(s.Serializer):
+    """One line of a pay file or an approval list. The four parts make up all that the worker has earned."""
+
+    amount = _sum()
+    reward = _sum(source="person.earnings.reward")
+    fee = _sum(source="person.earnings.fee")
+    bonus = _sum(source="person.earnings.bonus")
+    extra_bonus = _sum(source="person.earnings.extra")
+    in_batches = _sum(source="issued", help_text="In all batches that are not cancelled.")
+    worker = WorkerSerializer(source="person")
+
+
+class ClashSerializer(s.Serializer):
+    """One turn that was answered twice under one id. The first answer is the one that counts."""
+
+    worker = s.IntegerField(source="participant_id")
+    dialogue = s.CharField()
+    turn = s.IntegerField()
+    first = s.CharField(allow_blank=True)
+    first_comment = s.CharField(allow_blank=True)
+    second = s.CharField(allow_blank=True)
+    second_comment = s.CharField(allow_blank=True)
+    given_at = s.DateTimeField()
 
 
 class StudyPaySerializer(s.Serializer):
     link = s.IntegerField(source="link.pk")
+    study = s.CharField(allow_blank=True)
     median_seconds = s.FloatField()
     hourly_reward = _sum()
     minimum = _sum()
@@ -164,9 +207,10 @@ class StudyPaySerializer(s.Serializer):
 
 class DueSerializer(s.Serializer):
     link = s.IntegerField(source="link.pk", allow_null=True, help_text="Null for all invitees.")
+    study = s.CharField(allow_blank=True, help_text="Prolific's STUDY_ID.")
     workers = s.IntegerField()
     finished = s.IntegerField()
-    due = _sum(source="total", help_text="In no batch yet. For Prolific, the bonuses only.")
+    due = _sum(source="total", help_text="In no batch yet. For Prolific, the bonuses and fees only.")
 
 
 class PaySerializer(s.Serializer):
@@ -184,6 +228,7 @@ class PaySerializer(s.Serializer):
 class PayoutSerializer(s.Serializer):
     id = s.IntegerField()
     link = s.IntegerField(source="link_id", allow_null=True, help_text="Null for all invitees.")
+    study = s.CharField(source="study_id", allow_blank=True)
     workers = s.IntegerField()
     total = _sum()
     issued_by = s.CharField(allow_blank=True)

@@ -17,6 +17,7 @@ pages = [
     path("workers/<int:participant_id>/erase/", views.erase, name="erase"),
     path("payments/", views.payments, name="payments"),
     path("payments/batch/", views.payout, name="payout"),
+    path("payments/lines/", views.lines, name="lines"),
     path("codes/", views.codes, name="codes"),
 ]
 endpoints = {
@@ -30,6 +31,8 @@ endpoints = {
     "workers/<int:worker_id>/decision/": api.Decision,
     "workers/<int:worker_id>/erase/": api.Erase,
     "pay/": api.Pay,
+    "pay/lines/": api.PayLines,
+    "clashes/": api.Clashes,
     "payouts/": api.Payouts,
     "payouts/<int:payout_id>/": api.OnePayout,
     "payouts/<int:payout_id>/file/": api.PayoutFile,

@@ -6,16 +6,15 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
-from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from access.addresses import site_is_local
-from access.pages import render_page, researcher_page
+from access.pages import changes_nothing, render_page, researcher_page
 from core.errors import NotFound, Refusal
-from crowd import files
+from crowd import files, prolific
 from crowd.actions import links, payouts, workers
 from crowd.actions.postings import USUAL_QUESTIONS, change_terms
 from crowd.forms import (
@@ -23,46 +22,59 @@ from crowd.forms import (
     DecisionForm,
     FieldsForm,
     InvitationForm,
+    ListQuery,
     PeopleFilter,
     QuestionForms,
 )
 from crowd.models import Link, Participant, Posting
 from crowd.queries.codes import check_codes
+from crowd.queries.flags import browser_mates
 from crowd.queries.links import link_in
-from crowd.queries.pay import SAMPLE, accounts_of, payout_in, payouts_of, summarise
-from crowd.queries.workers import participant_in, participants_in, people_of, select_participants
+from crowd.queries.pay import SAMPLE, accounts_of, lines_of, payout_in, payouts_of, summarise, sums_of_list
+from crowd.queries.workers import ZERO, participant_in, participants_in, people_of, select_participants
 from crowd.work import Work, work_with_id
 
 Kind = Link.Kind
 _HEADINGS: dict[str, str] = {Kind.LINK: "Plain link", Kind.PROLIFIC: "Prolific study"}
 PAGE_SIZE = 50
-_DONE = {"reject": "rejected", "exclude": "excluded", "reinstate": "reinstated", "regroup": "moved"}
+LINES_PER_PAGE = prolific.MOST_BONUSES
+_DONE = {
+    "reject": "rejected",
+    "exclude": "excluded",
+    "reinstate": "reinstated",
+    "regroup": "moved",
+    "preview": "marked as a preview",
+}
 MOST_FINDINGS_SHOWN = 1000
 
 
 @researcher_page
 def setup(request: HttpRequest, posting_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
-    posting, part = work.posting, request.POST.get("part")
-    texts = FieldsForm(posting, Posting.TEXTS, request.POST if part == "texts" else None)
-    questions = QuestionForms(request.POST if part == "texts" else None, initial=_as_typed(posting))
-    pay = FieldsForm(posting, Posting.RATES, request.POST if part == "pay" else None)
-    saved = False
-    if texts.is_valid() and questions.is_valid():
-        asked = _as_asked(questions.cleaned_data)
+    posting, typed = work.posting, request.POST if request.method == "POST" else None
+    texts, pay = FieldsForm(posting, Posting.TEXTS, typed), FieldsForm(posting, Posting.RATES, typed)
+    questions = QuestionForms(typed, initial=_as_typed(posting))
+    if all(form.is_valid() for form in (texts, pay, questions)):
+        changes, asked = texts.changes | pay.changes, _as_asked(questions.cleaned_data)
         if "usual" in request.POST:
             known = {question["text"] for question in asked}
             asked += [question for question in USUAL_QUESTIONS[posting.language] if question["text"] not in known]
-        saved = _save(posting, texts, questions=asked)
-    elif pay.is_valid():
-        saved = _save(posting, pay)
-    if saved:
-        messages.success(request, "Saved.")
-        return redirect(f"{request.path}#{part}")
+        if "usual" in request.POST or questions.has_changed():
+            changes["questions"] = asked
+        try:
+            change_terms(posting, **changes)
+            messages.success(request, "Saved.")
+            return redirect(request.path)
+        except Refusal as refusal:
+            texts.add_error(None, str(refusal))
     every = list(posting.links.annotate(joined=Count("participants")).order_by("id"))
     context = {
         "links": [link for link in every if link.kind != Kind.INVITATION],
         "invitations": [link for link in every if link.kind == Kind.INVITATION and not link.revoked_at],
+        "has_unnamed_platforms": sum(
+            link.kind == Kind.LINK and link.asks_id and not (link.platform or link.revoked_at) for link in every
+        )
+        > 1,
         "is_local": site_is_local(),
         "texts": texts,
         "questions": questions,
@@ -83,7 +95,7 @@ def edit_link(request: HttpRequest, posting_id: int, link_id: int | None = None)
     if form.is_valid():
         try:
             if link:
-                links.change_link(link, **form.cleaned_data)
+                links.change_link(link, **form.changes)
             else:
                 links.add_link(work, kind, **form.cleaned_data)
             return redirect("crowd:setup", posting_id)
@@ -114,14 +126,6 @@ def revoke(request: HttpRequest, posting_id: int) -> HttpResponse:
     links.revoke(link_in(work_with_id(posting_id).posting, number_in(chosen)))
     messages.success(request, "The link is revoked.")
     return redirect("crowd:setup", posting_id)
-
-
-def _save(posting: Posting, form: Form, **more: Any) -> bool:
-    try:
-        change_terms(posting, **form.cleaned_data, **more)
-    except Refusal as refusal:
-        form.add_error(None, str(refusal))
-    return form.is_valid()
 
 
 def _as_typed(posting: Posting) -> list[dict[str, Any]]:
@@ -182,10 +186,11 @@ def person(request: HttpRequest, posting_id: int, participant_id: int) -> HttpRe
         participant, workers.CHANGEABLE, request.POST if request.method == "POST" and not is_decision else None
     )
     if form.is_valid():
-        workers.change_worker(participant, **form.cleaned_data)
+        workers.change_worker(participant, **form.changes)
         messages.success(request, "Saved.")
     if form.is_valid() or _decide(request, work, decision, [participant_id]):
         return redirect(request.path)
+    submissions = list(participant.worker.submissions.filter(link__posting=work.posting).select_related("link"))
     context = {
         "person": people_of(work, [participant])[0],
         "participant": participant,
@@ -194,6 +199,9 @@ def person(request: HttpRequest, posting_id: int, participant_id: int) -> HttpRe
         "payments": participant.payments.select_related("payout").order_by("id"),
         "unproven_joins": participant.tickets.filter(is_trusted=False).count(),
         "elsewhere": participant.worker.participations.count() - 1,
+        "submissions": submissions if len(submissions) > 1 else [],
+        "mates": browser_mates(participant),
+        "clashes": work.clashes(participant_id),
         "decision": decision,
         "form": form,
     }
@@ -243,18 +251,32 @@ def payments(request: HttpRequest, posting_id: int) -> HttpResponse:
     if request.method == "POST":
         chosen = request.POST.get("link")
         link = link_in(work.posting, number_in(chosen)) if chosen else None
-        payout = payouts.issue_payout(work, link, request.user.get_username())
+        payout = payouts.issue_payout(work, link, request.user.get_username(), request.POST.get("study"))
         messages.success(request, f"Batch {payout.pk} is ready to download.")
         return redirect(request.path)
     page = Paginator(payouts_of(work.posting), 50).get_page(request.GET.get("page"))
-    return render_in_frame(request, work, "payments", "workers", {"accounts": accounts_of(work), "page": page})
+    context = {"accounts": accounts_of(work), "page": page, "most_bonuses": prolific.MOST_BONUSES}
+    return render_in_frame(request, work, "payments", "workers", context)
+
+
+@researcher_page
+def lines(request: HttpRequest, posting_id: int) -> HttpResponse:
+    work, query = work_with_id(posting_id), ListQuery(request.GET)
+    if not query.is_valid():
+        raise Http404
+    which = {name: value for name, value in query.cleaned_data.items() if name in request.GET}
+    sums = sums_of_list(work, **which)
+    page = Paginator(list(sums.items()), LINES_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"page": page, "lines": lines_of(work, dict(page)), "total": sum(sums.values(), ZERO), "which": which}
+    return render_in_frame(request, work, "lines", "workers", context)
 
 
 @researcher_page
 def approvals(request: HttpRequest, posting_id: int, link_id: int) -> HttpResponse:
     work = work_with_id(posting_id)
     link = link_in(work.posting, link_id)
-    return files.approval_list(work, link, request.GET.get("ids", "submission")).response()
+    ids, study, part = request.GET.get("ids", "submission"), request.GET.get("study"), request.GET.get("part")
+    return files.approval_list(work, link, ids, study, number_in(part) if part else None).response()
 
 
 @researcher_page
@@ -270,6 +292,7 @@ def payout(request: HttpRequest, posting_id: int) -> HttpResponse:
     return redirect("crowd:payments", posting_id)
 
 
+@changes_nothing
 @researcher_page
 def codes(request: HttpRequest, posting_id: int) -> HttpResponse:
     work = work_with_id(posting_id)

@@ -12,6 +12,8 @@ from django.utils.module_loading import autodiscover_modules
 from core.errors import NotFound
 from crowd.models import Participant, Posting
 
+SKIPS_OFTEN = "skips often"
+
 
 class Score(NamedTuple):
     marks: int
@@ -29,6 +31,23 @@ class Standing(NamedTuple):
     checks: Score | None = None
     test: Score | None = None
     flags: tuple[str, ...] = ()  # short phrases, such as "too fast"
+
+
+class Clash(NamedTuple):
+    """One turn of a dialogue that was handed in again, with another answer. The first answer is the one that counts."""
+
+    participant_id: int
+    dialogue: str
+    turn: int
+    first: str
+    first_comment: str
+    second: str
+    second_comment: str
+    given_at: datetime
+
+
+def skips_often(done: int, skipped: int) -> bool:
+    return 4 * skipped > done
 
 
 class Work(ABC):
@@ -51,7 +70,7 @@ class Work(ABC):
     @property
     @abstractmethod
     def is_over(self) -> bool:
-        """Whether it is closed, so that a newcomer goes straight to their code."""
+        """Whether a newcomer can get no work, and so is told that before they are asked anything."""
 
     @property
     def takes_workers(self) -> bool:
@@ -83,6 +102,13 @@ class Work(ABC):
         """The one part of `standings` that pay depends on. Override it where it can be had faster."""
         return {pk: standing.dialogues for pk, standing in self.standings(participant_ids).items()}
 
+    def clashes(self, participant_id: int | None = None) -> list[Clash]:
+        return []
+
+    @abstractmethod
+    def hold(self) -> None:
+        """Waits for the workers' requests under way, and holds off new ones until commit."""
+
     @abstractmethod
     def exclude(self, participant: Participant, reason: str, *, reopen: bool) -> None:
         """Sets `excluded_at` and `excluded_reason`, and frees the worker's places."""
@@ -93,7 +119,7 @@ class Work(ABC):
 
     @abstractmethod
     def erase(self, participant: Participant) -> None:
-        """Removes the free text that the worker wrote beside their work."""
+        """Removes the free text that the worker wrote beside their work, and frees the place that they hold."""
 
 
 @cache

@@ -6,7 +6,7 @@ import msgspec
 from django.http import HttpRequest
 
 from crowd import http
-from crowd.actions import arrivals
+from crowd.actions import arrivals, consents
 from crowd.http import TooMany, read_body, ticket_digest, worker_endpoint
 
 
@@ -30,9 +30,9 @@ def join(request: HttpRequest) -> dict[str, Any]:
 @worker_endpoint
 def consent(request: HttpRequest) -> dict[str, Any]:
     digest, decision = ticket_digest(request), read_body(request, Decision)
-    return arrivals.give_consent(digest, agree=decision.agree, version=decision.version)
+    return consents.give_consent(digest, agree=decision.agree, version=decision.version)
 
 
 @worker_endpoint
 def questions(request: HttpRequest) -> dict[str, Any]:
-    return arrivals.answer_questions(ticket_digest(request), read_body(request, Answers).answers)
+    return consents.answer_questions(ticket_digest(request), read_body(request, Answers).answers)

@@ -2,20 +2,31 @@
 
 import hmac
 from collections.abc import Mapping
-from enum import Enum, auto
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
-from annotation import locks, payload
+from annotation import payload
+from annotation.actions.clashes import keep_if_different
 from annotation.actions.rounds import close_if_full
+from annotation.actions.seats import Offer, offer_seat
 from annotation.answers import Answer, Checked, check_answers, storable
 from annotation.models import Assignment, Exercise, Round
+from annotation.queries.seats import UNFINISHED
 from annotation.sql import places
-from annotation.sql.assignments import Held, any_check, find_held, history_of, lease_exercise, next_training, store_work
+from annotation.sql.assignments import (
+    Held,
+    History,
+    any_check,
+    find_held,
+    history_of,
+    lease_exercise,
+    next_training,
+    store_work,
+)
 from annotation.sql.callers import Caller, lock_caller
 from annotation.sql.places import recent_prior, update_wanted
 from core.errors import Refusal
@@ -29,7 +40,6 @@ WAIT: Reply = {"state": "wait", "assignment": None}
 _TRIES_SKIP_LOCKED = (True, False, True, False)
 State = Assignment.State
 SAVED: Reply = {"saved": True}
-_UNFINISHED = (State.LEASED, State.LAPSED)
 
 
 def lease_next(ticket_digest: str) -> Reply:
@@ -64,35 +74,60 @@ def lease_after_exercise(caller: Caller) -> Reply | None:
 
 def _next(caller: Caller, skip_locked: bool) -> Reply:
     if caller.stage != Participant.Stage.ADMITTED:
-        return steps.step_before_work(caller.participant_id, is_trusted=caller.is_trusted)
+        return steps.step_before_work(caller.visit)
     if caller.round_state == Round.State.DRAFT:
         return WAIT
-    if caller.round_state == Round.State.OPEN and not caller.is_excluded and (reply := _work(caller, skip_locked)):
+    history = history_of(caller)
+    if caller.round_state == Round.State.OPEN and caller.may_work and (reply := _work(caller, history, skip_locked)):
+        if caller.ending and reply is not WAIT:
+            steps.take_back(caller.visit)
         return reply
-    return steps.finish(caller.participant_id, is_trusted=caller.is_trusted)
+    return _end(caller, history)
 
 
-def _work(caller: Caller, skip_locked: bool) -> Reply | None:
-    """None when the worker has finished."""
-    done, last_task = history_of(caller)
-    seat = seat_for(caller)
-    if held := Assignment.objects.filter(participant_id=caller.participant_id, state=Assignment.State.LEASED).first():
-        if (held.exercise_id or seat is Seat.YES) and places.renew_lease(caller, held.pk, held.task_id):
+def _work(caller: Caller, history: History, skip_locked: bool) -> Reply | None:
+    """None when there is nothing more for the worker."""
+    done, seat = history.done, offer_seat(caller)
+    if caller.fixed_panel and not done:
+        inherited = Participant.objects.values_list("inherited", flat=True).get(pk=caller.participant_id)
+        count = Round.objects.values_list("dialogue_count", flat=True).get(pk=caller.round_id)
+        caller = caller._replace(dialogue_count=count - inherited)  # they may have just taken over a seat
+    if held := Assignment.objects.filter(participant_id=caller.participant_id, state=State.LEASED).first():
+        if (held.exercise_id or seat is Offer.YES) and places.renew_lease(caller, held.pk, held.task_id):
             return payload.work_reply(caller, payload.assignment_of(held), done)
-        Assignment.objects.filter(pk=held.pk).update(state=Assignment.State.LAPSED)
+        Assignment.objects.filter(pk=held.pk).update(state=State.LAPSED)
         return WAIT  # the next try starts without this task's lock
-    limit_reached = caller.dialogues_per_worker is not None and done >= caller.dialogues_per_worker
+    if seat is Offer.NO or (caller.dialogues_per_worker is not None and done >= caller.dialogues_per_worker):
+        return None
     if caller.has_training and not done:
-        if not (training := next_training(caller)):
-            if screen_out_if_failed(caller):
-                return steps.step_before_work(caller.participant_id, is_trusted=caller.is_trusted)
-        elif seat is not Seat.NO and places.work_is_left(caller):
-            return _exercise_reply(caller, training, done)
-        else:
+        if _other_id_failed(caller):
             return None
-    if seat is Seat.YES and (reply := lease_another(caller, done, last_task, skip_locked=skip_locked)):
+        if training := next_training(caller):
+            return _exercise_reply(caller, training, done) if places.work_is_left(caller) else None
+        if _has_failed(caller):
+            return None
+    if seat is Offer.YES and (reply := lease_another(caller, done, history.last_task, skip_locked=skip_locked)):
         return reply
-    return WAIT if seat is not Seat.NO and not limit_reached and places.work_is_left(caller) else None
+    return WAIT if places.work_is_left(caller) else None
+
+
+def _end(caller: Caller, history: History) -> Reply:
+    """A failed test comes first, whether or not there would have been work after it."""
+    only_trained = caller.has_training and not history.done
+    if only_trained and _has_failed(caller):
+        Participant.objects.filter(pk=caller.participant_id).update(stage=Participant.Stage.SCREENED_OUT, ending="")
+        return steps.step_before_work(caller.visit)
+    marked = Assignment.objects.filter(participant_id=caller.participant_id, state=State.MARKED)
+    shares_browser = bool(caller.other_ids) and caller.round_state == Round.State.OPEN
+    effort = steps.Effort(
+        done=history.done,
+        skipped=history.skipped,
+        # Checks count as done, so with them a full count is no sign that every dialogue was labelled.
+        asked=caller.dialogues_per_worker or (None if caller.check_every else caller.dialogue_count),
+        has_trained=only_trained and marked.exists(),
+        is_browser_used_up=shares_browser and places.work_is_left(caller._replace(other_ids=())),
+    )
+    return steps.conclude(caller.visit, effort)
 
 
 def _exercise_reply(caller: Caller, exercise: Exercise, done: int) -> Reply:
@@ -108,14 +143,18 @@ def submit_answers(ticket_digest: str, assignment_id: int, answers: list[Answer]
         held = find_held(caller, assignment_id)
         if held.state == State.SKIPPED:
             raise Refusal("You skipped this dialogue.")
+        is_new = held.state in UNFINISHED
         if held.task_id is None:
-            _mark_exercise(caller, held, answers)
+            is_paid = _mark_exercise(caller, held, answers)
+            if is_new:
+                _credit(caller, is_paid)
             following = lease_after_exercise(caller) if go_on else None
+        elif not is_new:
+            keep_if_different(held, check_answers(caller, answers, held.targets))
         else:
-            checked = check_answers(caller, answers, held.targets)
-            # A repeated submit finds the assignment finished, and changes nothing.
-            counts = held.state in _UNFINISHED and _store(caller, held, held.task_id, checked) == State.COUNTED
-            if go_on and counts and held.state == State.LEASED:
+            status = _store(caller, held, held.task_id, check_answers(caller, answers, held.targets))
+            _credit(caller, is_paid=True)
+            if go_on and status == State.COUNTED and held.state == State.LEASED and caller.may_work:
                 # In the same transaction, to commit once per dialogue. It holds a task, so it must wait for none.
                 following = lease_another(caller, held.done_before + 1, held.task_id, skip_locked=True)
     if following is None:
@@ -130,17 +169,22 @@ def skip_dialogue(ticket_digest: str, assignment_id: int, reason: str) -> Reply:
         held = find_held(lock_caller(ticket_digest), assignment_id)
         if Exercise.objects.filter(pk=held.exercise_id or 0, kind=Exercise.Kind.TEST).exists():
             raise Refusal("A test dialogue can't be skipped.")
-        Assignment.objects.filter(pk=held.id, state__in=_UNFINISHED).update(
+        Assignment.objects.filter(pk=held.id, state__in=UNFINISHED).update(
             state=State.SKIPPED, skip_reason=storable(reason), finished_at=timezone.now()
         )
     return lease_next(ticket_digest)
+
+
+def _credit(caller: Caller, is_paid: bool) -> None:
+    if not caller.is_credited and not caller.is_finished:
+        steps.credit(caller.visit, history_of(caller).done, more=int(is_paid))
 
 
 def _store(caller: Caller, held: Held, task_id: int, answers: list[Checked]) -> str:
     """Work is always kept. Returns whether it is counted, surplus or excluded."""
     if caller.is_excluded:
         status = State.EXCLUDED if caller.round_state == Round.State.OPEN else State.SURPLUS
-    elif (held.is_live or seat_for(caller) is Seat.YES) and places.claim_place(
+    elif (held.is_live or offer_seat(caller) is Offer.YES) and places.claim_place(
         caller, task_id, holds_lease=held.is_live
     ):
         status = State.COUNTED
@@ -152,49 +196,39 @@ def _store(caller: Caller, held: Held, task_id: int, answers: list[Checked]) -> 
     return status
 
 
-def _mark_exercise(caller: Caller, held: Held, answers: list[Answer]) -> None:
-    key = Exercise.objects.values_list("key", flat=True).get(pk=held.exercise_id or 0)
+def _mark_exercise(caller: Caller, held: Held, answers: list[Answer]) -> bool:
+    """Returns whether it is paid as a dialogue."""
+    kind, key = Exercise.objects.values_list("kind", "key").get(pk=held.exercise_id or 0)
     checked = check_answers(caller, answers, {entry["turn"] for entry in key})
-    marks, out_of = mark(key, {answer.turn: answer.label for answer in checked})
-    Assignment.objects.filter(pk=held.id, state__in=_UNFINISHED).update(
-        state=State.MARKED,
-        answers=[answer._asdict() for answer in checked],
-        marks=marks,
-        out_of=out_of,
-        finished_at=timezone.now(),
-    )
+    if held.state in UNFINISHED:
+        marks, out_of = mark(key, {answer.turn: answer.label for answer in checked})
+        Assignment.objects.filter(pk=held.id).update(
+            state=State.MARKED,
+            answers=[answer._asdict() for answer in checked],
+            marks=marks,
+            out_of=out_of,
+            finished_at=timezone.now(),
+        )
+    else:
+        keep_if_different(held, checked)
+    return kind == Exercise.Kind.CHECK
 
 
-class Seat(Enum):
-    YES = auto()
-    LATER = auto()  # a newcomer holds it, and may never hand anything in
-    NO = auto()
-
-
-def seat_for(caller: Caller) -> Seat:
-    if not caller.fixed_panel:
-        return Seat.YES
-    counted = Q(state=Assignment.State.COUNTED)
-    if Assignment.objects.filter(counted, participant_id=caller.participant_id).exists():
-        return Seat.YES
-    # Two newcomers would otherwise both see the last seat free.
-    locks.hold_seats(caller.round_id)
-    leased = Q(state=Assignment.State.LEASED, expires_at__gt=timezone.now())
-    others = Assignment.objects.filter(task__round_id=caller.round_id).exclude(participant_id=caller.participant_id)
-    if others.filter(counted | leased).values("participant").distinct().count() < caller.annotators:
-        return Seat.YES
-    return (
-        Seat.LATER if others.filter(counted).values("participant").distinct().count() < caller.annotators else Seat.NO
-    )
-
-
-def screen_out_if_failed(caller: Caller) -> bool:
-    tests = Assignment.objects.filter(participant_id=caller.participant_id, exercise__kind=Exercise.Kind.TEST)
-    score = tests.aggregate(marks=Sum("marks"), out_of=Sum("out_of"))
+def _has_failed(caller: Caller) -> bool:
+    """Whether they are below the pass mark even if the rest of the test goes perfectly."""
+    tests = Exercise.objects.filter(round=caller.round_id, kind=Exercise.Kind.TEST)
+    taken = Assignment.objects.filter(participant_id=caller.participant_id, exercise__in=tests, state=State.MARKED)
+    score = taken.aggregate(marks=Sum("marks"), out_of=Sum("out_of"))
     if not score["out_of"] or score["marks"] / score["out_of"] >= caller.pass_mark:
         return False
-    Participant.objects.filter(pk=caller.participant_id).update(stage=Participant.Stage.SCREENED_OUT)
-    return True
+    to_come = tests.exclude(pk__in=taken.values("exercise")).exclude(dialogue__author=caller.worker_id)
+    rest = sum(bool(entry["accept"]) for key in to_come.values_list("key", flat=True) for entry in key)
+    return (score["marks"] + rest) / (score["out_of"] + rest) < caller.pass_mark
+
+
+def _other_id_failed(caller: Caller) -> bool:
+    """Or a new id would be a second try at the same test."""
+    return Participant.objects.filter(pk__in=caller.other_ids, stage=Participant.Stage.SCREENED_OUT).exists()
 
 
 def due_check(caller: Caller, done: int) -> Exercise | None:

@@ -1,12 +1,14 @@
-"""Leaving a worker's answers out of the figures, and taking them back in. Nothing is deleted."""
+"""Leaving a worker's answers out of the figures, and taking them back in, and erasing what they wrote."""
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from annotation import locks
-from annotation.actions.rounds import close_if_full, open_round
-from annotation.models import Assignment, Judgement, Round, Task
+from annotation.actions.rounds import close_if_full, is_full, open_round
+from annotation.actions.seats import take_seat
+from annotation.models import Assignment, Clash, Correction, Judgement, Round, Task
+from annotation.queries.seats import holders_of
 from annotation.sql.places import round_prior, update_wanted
 from core.errors import Refusal
 from crowd.models import Participant
@@ -26,12 +28,13 @@ def exclude(participant: Participant, reason: str, *, reopen: bool = False) -> N
     counted = participant.assignments.filter(state=State.COUNTED)
     Task.objects.filter(pk__in=counted.values("task")).update(counted=F("counted") - 1)
     counted.update(state=State.EXCLUDED)
-    participant.assignments.filter(state=State.LEASED).update(state=State.LAPSED)
+    # An exercise holds no place. It stays theirs, so that a test is still to be taken if they are reinstated.
+    participant.assignments.filter(state=State.LEASED, task__isnull=False).update(state=State.LAPSED)
     for answers in (participant.judgements, participant.notes):
         answers.filter(status=Status.COUNTED).update(status=Status.EXCLUDED)
     _reconsider_stopping(round, participant.assignments.filter(state=State.EXCLUDED))
 
-    if reopen and round.closed_when_full and round.tasks.filter(counted__lt=F("wanted")).exists():
+    if reopen and round.closed_when_full and not is_full(round.pk):
         open_round(round)
 
 
@@ -55,18 +58,42 @@ def reinstate(participant: Participant) -> None:
     close_if_full(round.pk)
 
 
+def erase(participant: Participant) -> None:
+    """Their votes stay. Call it holding the round."""
+    Correction.objects.filter(judgement__participant=participant).update(comment="")
+    participant.notes.all().delete()  # with their corrections, since a note is nothing but its text
+    participant.judgements.update(comment="", extra=None)
+    participant.assignments.filter(state=State.LEASED).update(state=State.LAPSED)
+    participant.assignments.exclude(skip_reason="").update(skip_reason="")
+    row: Assignment | Clash
+    for row in (
+        *participant.assignments.exclude(answers__isnull=True),
+        *Clash.objects.filter(assignment__participant=participant),
+    ):
+        row.answers = [answer | {"comment": ""} for answer in row.answers or []]
+        row.save(update_fields=["answers"])
+
+
 def _refilled(round: Round, participant: Participant, excluded: QuerySet[Assignment]) -> list[int]:
     """The worker's tasks that have no room for them. A fixed panel that filled their seat has none anywhere."""
     tasks = Task.objects.filter(pk__in=excluded.values("task"))
     # In a closed round no lease holds a place, since what comes of it will be surplus.
     holding = [State.LEASED] if round.state == Round.State.OPEN else []
     live = Q(assignments__state__in=holding, assignments__expires_at__gt=timezone.now())
-    if round.fixed_panel:
-        seated = Participant.objects.filter(live | Q(assignments__state=State.COUNTED), posting=round.posting_id)
-        if seated.exclude(pk=participant.pk).distinct().count() >= round.annotators:
-            return list(tasks.values_list("pk", flat=True))
     full = tasks.annotate(held=Count("assignments", filter=live)).filter(places__lte=F("counted") + F("held"))
-    return list(full.values_list("pk", flat=True))
+    refilled = list(full.values_list("pk", flat=True))
+    if not (round.fixed_panel and round.origin == Round.Origin.WORKERS and tasks.exists()):
+        return refilled
+    participant.refresh_from_db(fields=["seat", "has_left_seat"])
+    holders = {seat: it for seat, it in holders_of(round.pk).items() if it.is_settled or holding}
+    seat = (
+        participant.seat
+        if participant.has_left_seat
+        else take_seat(round.pk, round.annotators, participant.pk, holders)
+    )
+    if seat:
+        tasks = tasks.filter(live | Q(assignments__state=State.COUNTED), assignments__participant__seat=seat)
+    return refilled + list(tasks.values_list("pk", flat=True))
 
 
 def _reconsider_stopping(round: Round, assignments: QuerySet[Assignment]) -> None:

@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from math import ceil
 
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from annotation import locks
 from annotation.answers import codes_needing_notes
-from annotation.models import Exercise, Judgement, Note, Round, Target, Task
+from annotation.models import Assignment, Exercise, Judgement, Note, Round, Target, Task
 from annotation.queries.rounds import has_work
+from annotation.queries.seats import panel_is_done
 from annotation.signals import round_closed
 from annotation.sql import places
 from annotation.stopping_rule import FEWEST_WORKERS
 from core.bulk import delete_rows, insert_rows, update_statistics
-from core.db import fetch, sql_time
 from core.errors import Refusal
 from core.fields import check_fields, check_name
 from crowd.actions.postings import create_posting
@@ -173,7 +174,7 @@ def open_round(round: Round) -> None:
     _hold(round)
     if round.origin != Round.Origin.WORKERS:
         raise Refusal(f"{round} holds {round.origin} votes, so workers can't join it. Start a new round instead.")
-    if round.state == Round.State.CLOSED and _is_full(round.pk):
+    if round.state == Round.State.CLOSED and is_full(round.pk):
         raise Refusal(f"{round} is full, so there is nothing to open it for.")
     round.state, round.closed_at, round.closed_when_full = Round.State.OPEN, None, False
     round.opened_at = round.opened_at or timezone.now()
@@ -184,7 +185,7 @@ def open_round(round: Round) -> None:
 def close_round(round: Round, *, when_full: bool = False) -> None:
     """Work that arrives from now on is kept as surplus."""
     _hold(round)
-    if round.state == Round.State.CLOSED or (when_full and not _is_full(round.pk)):
+    if round.state == Round.State.CLOSED or (when_full and not is_full(round.pk)):
         return
     round.state, round.closed_at, round.closed_when_full = Round.State.CLOSED, timezone.now(), when_full
     round.save(update_fields=["state", "closed_at", "closed_when_full"])
@@ -193,19 +194,19 @@ def close_round(round: Round, *, when_full: bool = False) -> None:
 
 def close_if_full(round_id: int) -> None:
     """Call it after the commit: two last submits can't see each other before."""
-    if _is_full(round_id) and (round := Round.objects.filter(pk=round_id, state=Round.State.OPEN).first()):
+    if is_full(round_id) and (round := Round.objects.filter(pk=round_id, state=Round.State.OPEN).first()):
         close_round(round, when_full=True)
 
 
-def _is_full(round_id: int) -> bool:
-    """A dialogue that stopped early may still be with a worker, whose answers should count."""
-    if places.has_unfilled_task(round_id):
-        return False
-    return not fetch(
-        """SELECT 1 FROM annotation_assignment a JOIN annotation_task t ON t.id = a.task_id
-           WHERE a.state = 'leased' AND a.expires_at > %s AND t.round_id = %s AND t.counted < t.places LIMIT 1""",
-        [sql_time(timezone.now()), round_id],
-    )
+def is_full(round_id: int) -> bool:
+    """Whether nobody has anything left to do in it."""
+    filling = places.filling_of(round_id)
+    if filling.has_unfilled_task:
+        # A place that a member of a fixed panel skipped can go to nobody else.
+        return bool(filling.fixed_panel) and panel_is_done(round_id)
+    # A dialogue that stopped early may still be with a worker, whose answers should count.
+    held = Assignment.objects.filter(state=Assignment.State.LEASED, expires_at__gt=timezone.now())
+    return not held.filter(task__round=round_id, task__counted__lt=F("task__places")).exists()
 
 
 def _hold(round: Round) -> None:

@@ -214,4 +214,19 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.CreateModel(
+            name="Clash",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("answers", models.JSONField(help_text='[{"turn": 2, "label": "B", "path": "", "comment": "…"}]')),
+                ("given_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="clashes", to="annotation.assignment"
+                    ),
+                ),
+            ],
+            options={"ordering": ["id"]},
+        ),
     ]

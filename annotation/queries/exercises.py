@@ -1,5 +1,6 @@
 """A round's exercises, and the dialogues that would make good ones, going by other rounds' votes."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ COVERAGE = 0.85  # the share of earlier votes that the acceptable answers must h
 _TASKS_LOOKED_AT = 150
 _SCATTERED = F("id") * 7919 % 10007  # an import keeps each system's dialogues together
 _SUGGESTIONS = 8
+_OPENINGS = 10
+_JAPANESE = re.compile(r"[\u3041-\u30ff\u4e00-\u9fff]")  # kana and kanji
 Tallies = dict[int, Counter[str]]  # votes for each label, by turn index
 
 
@@ -89,9 +92,30 @@ def voted_rounds(round: Round) -> QuerySet[Round]:
     )
 
 
+def sources_for(round: Round) -> list[Round]:
+    """`voted_rounds`, with those first that have dialogues in the round's language."""
+    language = language_of(round)
+    return sorted(voted_rounds(round), key=lambda source: language not in _languages_in(source))
+
+
+def language_of(round: Round) -> str:
+    """Its dialogues' language. Where they have both, that of the workers' page."""
+    found = _languages_in(round)
+    return found.pop() if len(found) == 1 else round.posting.language
+
+
+def _languages_in(round: Round) -> set[str]:
+    """Going by a few dialogues from each end, since an import keeps each set together."""
+    openings = round.tasks.annotate(opening=opening("dialogue")).values_list("opening", flat=True)
+    return {_language(text) for order in ("id", "-id") for text in openings.order_by(order)[:_OPENINGS] if text}
+
+
+def _language(text: str) -> str:
+    return "ja" if _JAPANESE.search(text) else "en"
+
+
 def voted_round(round: Round, name: str | None) -> Round:
-    rounds = voted_rounds(round)
-    if source := (rounds.filter(name=name) if name else rounds).first():
+    if source := next((it for it in sources_for(round) if name in (None, "", it.name)), None):
         return source
     raise Refusal(f"There is no other round{f' named {name!r}' if name else ''} with votes under {round.version}.")
 
@@ -109,7 +133,7 @@ def opening(dialogue_field: str) -> Subquery:
 
 
 def suggest_dialogues(round: Round, source: Round) -> list[Suggestion]:
-    """The best are those that one answer throughout would fail, and then those with the most clear turns."""
+    """First those in the round's language, then those that one answer throughout would fail, then the clearest."""
     free = source.tasks.filter(is_free(round, "dialogue"))
     if source.origin == Round.Origin.WORKERS:
         free = free.filter(counted__gte=FEWEST_VOTES)
@@ -121,13 +145,15 @@ def suggest_dialogues(round: Round, source: Round) -> list[Suggestion]:
         ).items()
     }
 
-    def merit(dialogue_id: int) -> tuple[int, int]:
+    dialogues: Any = Dialogue.objects.select_related("corpus").annotate(opening=opening("pk")).in_bulk(accepts)
+    language = language_of(round)
+
+    def merit(dialogue_id: int) -> tuple[bool, int, int]:
         clear = accepts[dialogue_id].values()
         best_constant = max(Counter(code for codes in clear for code in codes).values(), default=0)
-        return len(clear) - best_constant, len(clear)
+        return _language(dialogues[dialogue_id].opening or "") == language, len(clear) - best_constant, len(clear)
 
     best = sorted(filter(accepts.get, accepts), key=merit, reverse=True)[:_SUGGESTIONS]
-    dialogues = Dialogue.objects.select_related("corpus").annotate(opening=opening("pk")).in_bulk(best)
     turns = dict(source.tasks.filter(dialogue__in=best).values_list("dialogue").annotate(Count("targets")))
     return [Suggestion(dialogues[pk], _answers(accepts[pk], accepts[pk]), turns[pk], source) for pk in best]
 

@@ -17,6 +17,7 @@ _ROWS_PER_INSERT = 2000  # SQLite takes 32,766 parameters
 
 class History(NamedTuple):
     done: int  # dialogues, checks included
+    skipped: int  # likewise
     last_task: int
 
 
@@ -27,6 +28,10 @@ def history_of(caller: Caller) -> History:
                    LEFT JOIN annotation_exercise e ON e.id = a.exercise_id
                    WHERE a.participant_id = %(participant)s AND a.state IN ('counted', 'surplus', 'excluded', 'marked')
                      AND COALESCE(e.kind, 'check') = 'check') AS done,
+                  (SELECT COUNT(*) FROM annotation_assignment a
+                   LEFT JOIN annotation_exercise e ON e.id = a.exercise_id
+                   WHERE a.participant_id = %(participant)s AND a.state = 'skipped'
+                     AND COALESCE(e.kind, 'check') = 'check') AS skipped,
                   COALESCE((SELECT task_id FROM annotation_assignment WHERE participant_id = %(participant)s
                             AND task_id IS NOT NULL ORDER BY leased_at DESC LIMIT 1), 0) AS last_task""",
         {"participant": caller.participant_id},

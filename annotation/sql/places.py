@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation import locks
 from annotation.sql.callers import Caller
 from annotation.stopping_rule import Prior, fit_prior, votes_needed
-from core.db import execute, fetch, sql_time
+from core.db import execute, fetch, fetch_as, sql_time
 
 _HELD_BY_OTHERS = """(SELECT COUNT(*) FROM annotation_assignment h
     WHERE h.task_id = t.id AND h.state = 'leased' AND h.expires_at > %(now)s AND h.participant_id <> %(participant)s)"""
@@ -28,6 +28,9 @@ _WANTS_THIS_WORKER = f"""{_UNFILLED}
     AND (SELECT COUNT(*) FROM annotation_assignment m
          WHERE m.participant_id = %(participant)s AND m.task_id = t.id AND m.state <> 'lapsed') < 1
     AND (SELECT COUNT(*) FROM corpus_dialogue d WHERE d.id = t.dialogue_id AND d.author_id = %(worker)s) < 1"""
+_DONE_BY_THEIR_SEAT = """(SELECT COUNT(*) FROM annotation_assignment m
+    JOIN crowd_participant q ON q.id = m.participant_id WHERE m.task_id = t.id AND m.state = 'counted'
+      AND q.seat = (SELECT seat FROM crowd_participant WHERE id = %(participant)s))"""
 # Tasks are shuffled and filled in order, so the first ones are a fair sample that has votes.
 _TASKS_IN_THE_PRIOR = 200
 _ASSIGNMENTS_PER_PRIOR = 50
@@ -54,24 +57,26 @@ def lease_place(caller: Caller, done_before: int, after_task: int, *, skip_locke
     for start in dict.fromkeys((after_task, 0)):
         while found := fetch(
             f"""SELECT t.id, t.dialogue_id FROM annotation_task t
-                WHERE {_WANTS_THIS_WORKER} AND t.counted + {_HELD_BY_OTHERS} < t.wanted {_FIRST} {lock}""",
+                WHERE {_WANTS_THIS_WORKER} AND t.counted + {_HELD_BY_OTHERS} < t.wanted {_is_new_to(caller)}
+                {_FIRST} {lock}""",
             params | {"after": start},
         ):
             start, dialogue_id = found[0]
             if not skip_locked:
                 _lock_task(start)
-            if assignment_id := _take(params | {"task": start}):
+            if assignment_id := _take(caller, params | {"task": start}):
                 return Lease(assignment_id, start, dialogue_id)
             if not skip_locked or fetch(f"SELECT 1 WHERE NOT ({_ROUND_IS_OPEN})", params):
                 return None
     return None
 
 
-def _take(params: dict[str, Any]) -> int | None:
+def _take(caller: Caller, params: dict[str, Any]) -> int | None:
     taken = fetch(
         f"""INSERT INTO annotation_assignment (participant_id, task_id, state, done_before, leased_at, expires_at)
             SELECT %(participant)s, t.id, 'leased', %(done_before)s, %(now)s, %(expiry)s FROM annotation_task t
             WHERE t.id = %(task)s AND t.counted + {_HELD_BY_OTHERS} < t.wanted AND {_ROUND_IS_OPEN}
+                {_is_new_to(caller)}
             ON CONFLICT (participant_id, task_id) DO UPDATE SET state = 'leased', done_before = excluded.done_before,
                 leased_at = excluded.leased_at, expires_at = excluded.expires_at
             RETURNING id""",
@@ -89,6 +94,7 @@ def renew_lease(caller: Caller, assignment_id: int, task_id: int | None) -> bool
             f"""UPDATE annotation_assignment SET expires_at = %(expiry)s
                 WHERE id = %(assignment)s AND (task_id IS NULL OR expires_at > %(now)s OR EXISTS (
                     SELECT 1 FROM annotation_task t WHERE t.id = %(task)s AND t.counted + {_HELD_BY_OTHERS} < t.wanted
+                        {_is_new_to(caller)}
                 ))""",
             params,
         )
@@ -97,13 +103,13 @@ def renew_lease(caller: Caller, assignment_id: int, task_id: int | None) -> bool
 
 def claim_place(caller: Caller, task_id: int, *, holds_lease: bool) -> bool:
     """Counts one more answer on the task, if there is room and the round is open."""
-    taken = "t.counted"
+    has_room = "t.counted < t.places"
     if not holds_lease:
         _lock_task(task_id)
-        taken += f" + {_HELD_BY_OTHERS}"
+        has_room = f"t.counted + {_HELD_BY_OTHERS} < t.places {_is_new_to(caller)}"
     claimed = execute(
         f"""UPDATE annotation_task AS t SET counted = counted + 1
-            WHERE t.id = %(task)s AND {taken} < t.places AND {_ROUND_IS_OPEN}""",
+            WHERE t.id = %(task)s AND {has_room} AND {_ROUND_IS_OPEN}""",
         _params(caller) | {"task": task_id},
     )
     return bool(claimed)
@@ -111,15 +117,34 @@ def claim_place(caller: Caller, task_id: int, *, holds_lease: bool) -> bool:
 
 def work_is_left(caller: Caller) -> bool:
     """Whether some task still wants this worker, even if all its places are held for now."""
-    return _some_task(_WANTS_THIS_WORKER, _params(caller))
+    wanting = f"{_WANTS_THIS_WORKER} {_is_new_to(caller, even_held=False)}"
+    return bool(fetch(f"SELECT 1 FROM annotation_task t WHERE {wanting} {_FIRST}", _params(caller) | {"after": 0}))
 
 
-def has_unfilled_task(round_id: int) -> bool:
-    return _some_task(_UNFILLED, {"round": round_id})
+def _is_new_to(caller: Caller, *, even_held: bool = True) -> str:
+    """Further conditions on `t`, which most workers don't have: neither their seat nor their browser has done it."""
+    conditions = f" AND {_DONE_BY_THEIR_SEAT} < 1" if caller.fixed_panel else ""
+    if caller.other_ids:
+        held = "OR m.state = 'leased' AND m.expires_at > %(now)s" if even_held else ""
+        conditions += f""" AND (SELECT COUNT(*) FROM annotation_assignment m
+            WHERE m.task_id = t.id AND m.participant_id IN ({", ".join(f"{pk:d}" for pk in caller.other_ids)})
+              AND (m.state NOT IN ('leased', 'lapsed') {held})) < 1"""
+    return conditions
 
 
-def _some_task(condition: str, params: dict[str, Any]) -> bool:
-    return bool(fetch(f"SELECT 1 FROM annotation_task t WHERE {condition} {_FIRST}", params | {"after": 0}))
+class Filling(NamedTuple):
+    has_unfilled_task: bool
+    fixed_panel: bool
+
+
+def filling_of(round_id: int) -> Filling:
+    found = fetch_as(
+        Filling,
+        f"""SELECT (SELECT 1 FROM annotation_task t WHERE {_UNFILLED} {_FIRST}) IS NOT NULL AS has_unfilled_task,
+                   fixed_panel FROM annotation_round WHERE id = %(round)s""",
+        {"round": round_id, "after": 0},
+    )
+    return found[0] if found else Filling(False, False)
 
 
 def lease_times(caller: Caller) -> dict[str, Any]:

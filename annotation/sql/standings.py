@@ -1,22 +1,26 @@
 """What each worker in a round has done, and what about it deserves a look."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from annotation.models import Round
+from annotation.models import Assignment, Round
 from core.db import fetch, fetch_as, on_postgres
-from crowd.work import Score, Standing
+from crowd.work import SKIPS_OFTEN, Score, Standing, skips_often
 
 FEWEST_SECONDS_PER_TURN = 2
 FEWEST_ANSWERS_ALIKE = 15
-TOO_FAST, ALWAYS_ALIKE, MISSED_CHECKS = "too fast", "always alike", "missed checks"
+TOO_FAST, ALWAYS_ALIKE, MISSED_CHECKS, ANSWERED_TWICE = "too fast", "always alike", "missed checks", "answered twice"
 _ASSIGNED = "crowd_participant p JOIN annotation_assignment a ON a.participant_id = p.id"
 _IS_WORK = "a.state IN ('counted', 'surplus', 'excluded')"
+_IS_CHECK = "(SELECT e.kind FROM annotation_exercise e WHERE e.id = a.exercise_id) = 'check'"
+_IS_SKIP = f"a.state = 'skipped' AND (a.task_id IS NOT NULL OR {_IS_CHECK})"
 FLAGS = {
     TOO_FAST: f"Most of their dialogues took under {FEWEST_SECONDS_PER_TURN} seconds for each turn to label.",
-    ALWAYS_ALIKE: f"They gave {FEWEST_ANSWERS_ALIKE} or more answers, and all were the same.",
+    ALWAYS_ALIKE: f"They gave {FEWEST_ANSWERS_ALIKE} or more answers, those on checks included, and all were the same.",
     MISSED_CHECKS: "Their score on the hidden checks is below the pass mark.",
+    ANSWERED_TWICE: "A dialogue was handed in again under their id, with other answers. Both are kept.",
 }
 _Scores = dict[tuple[int, str], tuple[int, Score | None]]  # (dialogues, score) by participant and kind of exercise
 
@@ -76,7 +80,7 @@ def _tallies(chosen: str) -> list[_Tally]:
         _Tally,
         f"""SELECT p.id, COUNT(*) FILTER (WHERE {_IS_WORK}) AS finished,
                    COUNT(*) FILTER (WHERE a.state = 'surplus') AS surplus,
-                   COUNT(*) FILTER (WHERE a.state = 'skipped') AS skipped,
+                   COUNT(*) FILTER (WHERE {_IS_SKIP}) AS skipped,
                    SUM({_seconds_taken()}) AS seconds, {_epoch("MAX(a.finished_at)")} AS last
             FROM {_ASSIGNED} WHERE {chosen} GROUP BY p.id""",
     )
@@ -100,7 +104,9 @@ def _flags(round: Round, chosen: str, scores: _Scores) -> dict[int, tuple[str, .
     checks = {pk: score for (pk, kind), (_, score) in scores.items() if kind == "check" and score}
     raised = {
         TOO_FAST: _too_fast(round, chosen) if round.origin == Round.Origin.WORKERS else set(),
-        ALWAYS_ALIKE: _always_alike(chosen),
+        ALWAYS_ALIKE: _always_alike(chosen, has_checks=any(kind == "check" for _, kind in scores)),
+        SKIPS_OFTEN: _skip_often(round, chosen),
+        ANSWERED_TWICE: _answered_twice(chosen),
         MISSED_CHECKS: {pk for pk, score in checks.items() if score.marks / score.out_of < round.pass_mark},
     }
     return {pk: tuple(flag for flag in raised if pk in raised[flag]) for pk in set().union(*raised.values())}
@@ -115,15 +121,31 @@ def _too_fast(round: Round, chosen: str) -> set[int]:
     return {pk for (pk,) in rows}
 
 
-def _always_alike(chosen: str) -> set[int]:
+def _skip_often(round: Round, chosen: str) -> set[int]:
+    skipped = dict(fetch(f"SELECT p.id, COUNT(*) FROM {_ASSIGNED} WHERE {chosen} AND {_IS_SKIP} GROUP BY p.id"))
+    done = dialogues_done_in(round, skipped)
+    return {pk for pk in skipped if skips_often(done.get(pk, 0), skipped[pk])}
+
+
+def _answered_twice(chosen: str) -> set[int]:
+    clashed = "SELECT assignment_id FROM annotation_clash"
+    return {pk for (pk,) in fetch(f"SELECT p.id FROM {_ASSIGNED} WHERE {chosen} AND a.id IN ({clashed})")}
+
+
+def _always_alike(chosen: str, *, has_checks: bool) -> set[int]:
     """Scalar subqueries, which stop at a worker's first different answer instead of reading all of them."""
     own = "FROM annotation_judgement j WHERE j.participant_id = p.id"
+    first = f"(SELECT j.label {own} LIMIT 1)"
     rows = fetch(
-        f"""SELECT p.id FROM crowd_participant p WHERE {chosen} AND CASE
-                WHEN (SELECT 1 {own} AND j.label <> (SELECT j.label {own} LIMIT 1) LIMIT 1) IS NULL
-                THEN (SELECT COUNT(*) {own}) ELSE 0 END >= {FEWEST_ANSWERS_ALIKE}"""
+        f"""SELECT p.id, {first}, (SELECT COUNT(*) {own}) FROM crowd_participant p
+            WHERE {chosen} AND (SELECT 1 {own} AND j.label <> {first} LIMIT 1) IS NULL"""
     )
-    return {pk for (pk,) in rows}
+    labels = {pk: +Counter({label: count}) for pk, label, count in rows}
+    if has_checks:
+        checks = Assignment.objects.filter(participant__in=labels, exercise__kind="check", answers__isnull=False)
+        for pk, answers in checks.values_list("participant", "answers"):
+            labels[pk].update(answer["label"] for answer in answers)
+    return {pk for pk, given in labels.items() if len(given) == 1 and given.total() >= FEWEST_ANSWERS_ALIKE}
 
 
 def _seconds_taken() -> str:

@@ -19,14 +19,15 @@ from annotation.queries.exercises import (
     exercises_of,
     is_free,
     opening,
+    sources_for,
     suggest_dialogues,
     suggested_answers,
-    voted_rounds,
     votes_on,
 )
 from annotation.sql.standings import FLAGS
 from core.errors import Refusal
 from corpus.models import Corpus, Dialogue, Turn
+from crowd.queries import flags
 from taxonomy.answers import split_label
 from taxonomy.scheme import Scheme
 
@@ -67,7 +68,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
         "fair_test": FAIR_TEST_TURNS,
         "sections": sections,
         "form": form,
-        "flags": FLAGS.items(),
+        "flags": (FLAGS | flags.FLAGS).items(),
     }
     return _render(request, round, "exercises", context, is_refused=form.is_bound)
 
@@ -75,7 +76,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
 @researcher_page
 def pick(request: HttpRequest, round_id: int) -> HttpResponse:
     round = get_object_or_404(Round, pk=round_id)
-    corpora, sources = list(Corpus.objects.all()), list(voted_rounds(round))
+    corpora, sources = list(Corpus.objects.all()), sources_for(round)
     corpus = next((it for it in corpora if str(it.pk) == request.GET.get("corpus")), round.corpus)
     source = next((it for it in sources if str(it.pk) == request.GET.get("source")), sources[0] if sources else None)
     dialogues = corpus.dialogues.filter(is_free(round, "pk")).order_by("id")

@@ -12,7 +12,7 @@ from core.db import execute, sql_time
 from corpus.models import Corpus
 from crowd.actions.links import add_link
 from crowd.actions.postings import change_terms
-from crowd.models import Participant, Worker, new_completion_code
+from crowd.models import Participant, Submission, Worker, new_completion_code
 from crowd.work import work_of
 from studio.actions import plan_round
 from taxonomy.models import Version
@@ -36,10 +36,15 @@ def build(name: str, corpus: str) -> Round:
         Worker(source=links[n % 2].kind, external_id=f"{rng.getrandbits(96):024x}", name=f"simulated-{n}")
         for n in range(len(shares))
     )
+    submissions = Submission.objects.bulk_create(
+        Submission(worker=worker, link=links[n % 2], session_id="" if n % 2 else f"{n:024x}")
+        for n, worker in enumerate(workers)
+    )
     people = Participant.objects.bulk_create(
         Participant(
             posting=round.posting, worker=worker, link=links[n % 2], group=links[n % 2].group, finished_at=end,
-            joined_at=end - timedelta(minutes=rng.uniform(10, 30)), code=new_completion_code(), submission_id=f"s{n}",
+            joined_at=end - timedelta(minutes=rng.uniform(10, 30)), code=new_completion_code(),
+            submission=submissions[n],
         )
         for n, worker in enumerate(workers)
     )  # fmt: skip

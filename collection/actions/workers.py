@@ -16,7 +16,7 @@ from crowd.http import UnknownTicket
 from crowd.models import Participant, Posting, Ticket
 
 WAIT: Reply = {"state": "wait", "assignment": None}
-MOST_ABANDONED = 3  # by one worker, since each such chat costs calls and gives nothing
+MOST_ABANDONED = 3  # unless they have finished as many, since each such chat costs calls and gives nothing
 
 
 @transaction.atomic
@@ -27,30 +27,41 @@ def deal_next(ticket_digest: str) -> Reply:
         raise UnknownTicket
     collection = places.hold(posting=ticket.participant.posting_id)
     participant = Participant.objects.get(pk=ticket.participant_id)  # as it is now that nobody can exclude them
+    if participant.is_erased:
+        raise UnknownTicket
+    visit = steps.Visit.of(ticket)
     if participant.stage != Participant.Stage.ADMITTED:
-        return steps.step_before_work(participant.pk, is_trusted=ticket.is_trusted)
+        return steps.step_before_work(visit)
     if collection.state == Collection.State.DRAFT:
         return WAIT
-    return _work(collection, participant) or steps.finish(participant.pk, is_trusted=ticket.is_trusted)
-
-
-def _work(collection: Collection, participant: Participant) -> Reply | None:
-    """None when the worker has finished. A chat that was begun may be finished, and paid for, after closing."""
     mine = list(participant.chats.values_list("state", "share_id"))
     done = sum(state in Chat.PAID for state, _ in mine)
-    if chat := participant.chats.filter(state=Chat.State.ACTIVE).first():
+    left = sum(state == Chat.State.ABANDONED for state, _ in mine)
+    effort = steps.Effort(done, left, asked=collection.dialogues_per_worker)
+    is_credited = visit.submission_id == participant.submission_id
+    if participant.finished_at and not is_credited:
+        return steps.conclude(visit, effort)
+    # A chat that was begun may be finished, and paid for, after closing.
+    if begun := participant.chats.filter(state=Chat.State.ACTIVE).first():
+        chat = begun
         if not chat.is_waiting:
             Chat.objects.filter(pk=chat.pk).update(active_at=timezone.now())
     else:
-        may_begin = done < collection.dialogues_per_worker and len(mine) - done < MOST_ABANDONED
-        wanting = _wanting(collection) if may_begin and not participant.excluded_at else []
-        free = [share for share in wanting if share.finished + share.live < collection.dialogues_per_system]
+        wanting = _wanting(collection) if _may_begin(participant, effort) else []
+        running = [share for share in wanting if not share.is_paused]
+        free = [share for share in running if share.finished + share.live < collection.dialogues_per_system]
         if not free:
-            return WAIT if wanting else None
+            # A paused system may come back. Someone who has already chatted is not kept waiting for it.
+            return WAIT if running or (wanting and not done) else steps.conclude(visit, effort)
         met = [share_id for _, share_id in mine]
         # The system that is furthest behind. Among equals, one that is new to this worker.
         share = min(free, key=lambda it: (it.finished + it.live, met.count(it.pk), random.random()))
         chat = Chat.objects.create(share=share, participant=participant, turns=share.system.opening(share.dealt))
+    if participant.ending:
+        steps.take_back(visit)
+    if not is_credited:
+        more = 0 if begun else 1
+        steps.credit(visit, done + more, more=more)
     return {
         "state": "work",
         "assignment": chat_reply(chat) | {"exchanges": collection.exchanges, "longest": collection.message_length},
@@ -58,13 +69,18 @@ def _work(collection: Collection, participant: Participant) -> Reply | None:
     }
 
 
+def _may_begin(participant: Participant, effort: steps.Effort) -> bool:
+    has_left_too_many = effort.skipped >= MOST_ABANDONED and effort.skipped_most
+    return effort.done < (effort.asked or 0) and not has_left_too_many and not participant.is_stopped
+
+
 def _wanting(collection: Collection) -> list[Any]:
-    """The systems that still need dialogues and can give them."""
+    """The systems that still need dialogues, while there are calls left to make them with."""
     shares = list(places.counted_shares(collection))
     calls_left = collection.most_calls(len(shares)) - collection.calls
     if collection.state != Collection.State.OPEN or calls_left < collection.exchanges:
         return []
-    return [share for share in shares if share.finished < collection.dialogues_per_system and not share.is_paused]
+    return [share for share in shares if share.finished < collection.dialogues_per_system]
 
 
 @transaction.atomic

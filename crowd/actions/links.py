@@ -9,16 +9,16 @@ from django.utils import timezone
 from core.errors import Refusal
 from core.fields import assign
 from crowd import prolific
-from crowd.actions.arrivals import clean_id
 from crowd.actions.postings import hold_posting
+from crowd.ids import clean_id, folded
 from crowd.models import Link, Ticket, new_completion_code
 from crowd.work import Work
 
 Kind, CODES = Link.Kind, Link.CODES
 MOST_INVITATIONS = 1000
 OPTIONS: dict[str, tuple[str, ...]] = {
-    Kind.LINK: ("group", "asks_id", *CODES),
-    Kind.PROLIFIC: ("group", *CODES, "is_signed", "study_id"),
+    Kind.LINK: ("group", "platform", "asks_id", *CODES, "shared_computers"),
+    Kind.PROLIFIC: ("group", *CODES, "is_signed", "workspace_id", "study_id", "shared_computers"),
     Kind.INVITATION: ("group",),
 }
 EVERY_OPTION = tuple(dict.fromkeys(name for names in OPTIONS.values() for name in names))
@@ -37,13 +37,19 @@ def change_link(link: Link, **options: Any) -> None:
     """A new group applies only to later arrivals."""
     if foreign := sorted(options.keys() - set(OPTIONS[link.kind])):
         raise Refusal(f"{foreign[0]} is not an option of this kind of link ({link.kind}).")
+    platform = folded(link.platform)
     assign(link, options)
+    link.platform = clean_id(link.platform)[: Link._meta.get_field("platform").max_length]
+    if link.pk and folded(link.platform) != platform and link.submissions.exists():
+        raise Refusal(
+            "Workers have joined by this link, and under another platform they would be new people. Add a link instead."
+        )
     if link.kind == Kind.PROLIFIC:
         assign(link, {name: new_completion_code() for name in CODES if not getattr(link, name)})
         assign(link, {name: prolific.code_in(getattr(link, name)) for name in CODES})
     if link.completion_code and link.completion_code in (link.screen_out_code, link.no_consent_code):
         raise Refusal("The completion code must differ from the other codes, or workers who leave early are paid.")
-    link.save(update_fields=OPTIONS[link.kind] if link.pk else None)
+    link.save(update_fields={*options, *CODES} if link.pk else None)
 
 
 @transaction.atomic

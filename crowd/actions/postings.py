@@ -8,7 +8,7 @@ from django.db import transaction
 from access.models import digest_of
 from core.errors import Refusal
 from core.fields import assign
-from crowd.actions.arrivals import ANSWER_LENGTH
+from crowd.actions.consents import ANSWER_LENGTH
 from crowd.models import TEXT_LENGTH, Link, Posting, new_completion_code
 
 _TERMS = ("language", "questions", *Posting.TEXTS, *Posting.RATES)
@@ -46,7 +46,8 @@ def create_posting(kind: str, *, language: str = "en", like: Posting | None = No
 
 def _fresh_copy(link: Link, posting: Posting) -> Link:
     """The last round's workers know its shared codes, so those are new too."""
-    kept = {name: getattr(link, name) for name in ("kind", "group", "asks_id", "invitee", "is_signed")}
+    same = ("kind", "group", "asks_id", "platform", "shared_computers", "invitee", "is_signed", "workspace_id")
+    kept = {name: getattr(link, name) for name in same}
     codes = {name: new_completion_code() for name in Link.CODES if getattr(link, name)}
     return Link(posting=posting, **kept, **codes)
 

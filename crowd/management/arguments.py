@@ -61,8 +61,9 @@ def _add_workers(action: Any) -> None:
     for name, help in DECISIONS.items():
         decision = action(name, help)
         decision.add_argument("workers", nargs="+", metavar="WORKER", help="a pseudonym or an id")
-        if name != "reinstate":
+        if name in ("reject", "exclude"):
             decision.add_argument("--reason", required=True, help="reports and exports show it")
+    action("clashes", "List the turns that were answered twice under one id.")
     change = action("change-worker", "Change workers' group or extra bonus.")
     change.add_argument("workers", nargs="+", metavar="WORKER")
     add_field_flags(change, Participant, CHANGEABLE)
@@ -83,6 +84,14 @@ def _add_paying(action: Any) -> None:
     either = batch.add_mutually_exclusive_group()
     either.add_argument("--again", action="store_true", help="although it was given out before")
     either.add_argument("--cancel", action="store_true", help="it was never paid, so its sums are due again")
+    approvals.add_argument("--part", type=int, metavar="N", help="needed past 1,000 lines, which is one part")
+    lines = action("lines", "Show the work behind each line of a batch, an approval list or what is due.")
+    lines.add_argument("--link", type=int, help="needed if there are several")
+    which = lines.add_mutually_exclusive_group()
+    which.add_argument("--batch", type=int, metavar="N")
+    which.add_argument("--approvals", action="store_true")
+    for listing in (approvals, issue, lines):
+        listing.add_argument("--study", help="Prolific's STUDY_ID; needed if the link has served several")
     for printing in (approvals, issue, batch):
         printing.add_argument("--output", type=Path, metavar="FILE", help="a new file to write instead")
     codes = action("codes", "Check completion codes against those issued.")

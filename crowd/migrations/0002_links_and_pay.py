@@ -1,8 +1,49 @@
+from collections import Counter
 from decimal import Decimal
+from typing import Any
 
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
+
+
+def record_submissions(apps: Any, editor: Any) -> None:
+    """Each participant of a shared link gets the one that they had. Their study was not stored, unless the link's."""
+    editor.execute(
+        """INSERT INTO crowd_submission (worker_id, link_id, study_id, session_id, dialogues, created_at)
+           SELECT p.worker_id, e.id, e.study_id, p.session_id, 0, p.joined_at
+           FROM crowd_participant p JOIN crowd_entrance e ON e.id = p.entrance_id
+           WHERE e.kind <> 'invitation' ORDER BY p.id"""
+    )
+    editor.execute(
+        """UPDATE crowd_participant SET submission_id = s.id FROM crowd_submission s
+           WHERE s.worker_id = crowd_participant.worker_id AND s.link_id = crowd_participant.entrance_id"""
+    )
+    editor.execute(
+        """UPDATE crowd_ticket SET submission_id = p.submission_id FROM crowd_participant p
+           WHERE p.id = crowd_ticket.participant_id"""
+    )
+    editor.execute(
+        """UPDATE crowd_payout SET study_id = e.study_id FROM crowd_entrance e
+           WHERE e.id = crowd_payout.entrance_id"""
+    )
+
+
+def fold_ids(apps: Any, editor: Any) -> None:
+    """Workers whose ids differ only in case stay apart, as variants."""
+    workers = apps.get_model("crowd", "Worker").objects
+    joined = workers.filter(source__in=["link", "prolific", "invitation"], erased_at=None).order_by("id")
+    seen: Counter[tuple[str, str]] = Counter()
+    rows = []
+    for pk, source, external_id in joined.values_list("pk", "source", "external_id"):
+        key = external_id.casefold()
+        rows.append((key, seen[source, key], pk))
+        seen[source, key] += 1
+    with editor.connection.cursor() as cursor:
+        cursor.executemany('UPDATE crowd_worker SET "key" = %s, variant = %s WHERE id = %s', rows)
+    if rows:
+        editor.connection.check_constraints()  # Postgres alters no table that has checks pending
 
 
 class Migration(migrations.Migration):
@@ -100,6 +141,11 @@ class Migration(migrations.Migration):
                 ),
                 migrations.AlterField(
                     model_name="participant",
+                    name="finished_at",
+                    field=models.DateTimeField(blank=True, help_text="When they earned the reward.", null=True),
+                ),
+                migrations.AlterField(
+                    model_name="participant",
                     name="link",
                     field=models.ForeignKey(
                         blank=True,
@@ -165,7 +211,7 @@ class Migration(migrations.Migration):
                     field=models.DecimalField(
                         decimal_places=2,
                         default=Decimal("0"),
-                        help_text="In whole units: 1.50 is £1.50. On Prolific, the study's reward.",
+                        help_text="For doing the work that was asked, or all that there was. In whole units: 1.50 is £1.50. On Prolific, the study's reward.",
                         max_digits=9,
                         validators=[django.core.validators.MinValueValidator(Decimal("0"), "Pay can't be negative.")],
                         verbose_name="reward for finishing",
@@ -173,4 +219,209 @@ class Migration(migrations.Migration):
                 ),
             ]
         ),
+        migrations.RenameField("participant", "submission_id", "session_id"),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("study_id", models.CharField(blank=True, help_text="Prolific's STUDY_ID.", max_length=64)),
+                (
+                    "session_id",
+                    models.CharField(blank=True, help_text="Prolific's SESSION_ID. Personal data.", max_length=64),
+                ),
+                (
+                    "dialogues",
+                    models.PositiveIntegerField(default=0, help_text="Done under it while another had the credit."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "listed_at",
+                    models.DateTimeField(blank=True, help_text="When an approval list first held it.", null=True),
+                ),
+            ],
+            options={"ordering": ["id"]},
+        ),
+        migrations.RemoveConstraint(model_name="worker", name="one_worker_per_id"),
+        migrations.AddField(
+            model_name="link",
+            name="platform",
+            field=models.CharField(
+                blank=True,
+                help_text="For plain links: the site whose ids workers type, such as Lancers. The same id from two platforms is two people. Links that name none share one.",
+                max_length=50,
+            ),
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="shared_computers",
+            field=models.BooleanField(
+                default=False,
+                help_text="For a classroom. Otherwise one browser never gets the same dialogue twice, whatever id is given.",
+                verbose_name="allow shared computers",
+            ),
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="workspace_id",
+            field=models.CharField(
+                blank=True,
+                help_text="The Prolific workspace whose signatures count. With none, it is taken from the first signed arrival, such as your preview.",
+                max_length=64,
+            ),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="ending",
+            field=models.CharField(
+                blank=True,
+                choices=[("no_work", "No Work"), ("skipped", "Skipped"), ("same_browser", "Same Browser")],
+                db_default="",
+                default="",
+                max_length=12,
+            ),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="has_left_seat",
+            field=models.BooleanField(db_default=False, default=False, help_text="The rest of it was handed over."),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="inherited",
+            field=models.PositiveIntegerField(db_default=0, default=0, help_text="Dialogues that the seat had done."),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="is_erased",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="On this row too, where a request that waited for its lock sees it.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="is_preview",
+            field=models.BooleanField(
+                db_default=False, default=False, help_text="Excluded, never paid, but given work."
+            ),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="seat",
+            field=models.PositiveIntegerField(blank=True, help_text="On a fixed panel, from 1.", null=True),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="spent_time",
+            field=models.BooleanField(db_default=False, default=False, help_text="Before they were sent away."),
+        ),
+        migrations.AddField(
+            model_name="payout",
+            name="study_id",
+            field=models.CharField(blank=True, help_text="Prolific takes one list for each study.", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="posting",
+            name="fee",
+            field=models.DecimalField(
+                decimal_places=2,
+                default=Decimal("0"),
+                help_text="For those who spent time on consent, questions, practice or a test, and then found no work or were screened out. On Prolific it is paid as a bonus.",
+                max_digits=9,
+                validators=[django.core.validators.MinValueValidator(Decimal("0"), "Pay can't be negative.")],
+                verbose_name="fee without work",
+            ),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="browser",
+            field=models.CharField(blank=True, help_text="A digest, which differs between postings.", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="is_shared",
+            field=models.BooleanField(default=False, help_text="Another participant has joined from this browser."),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="key",
+            field=models.CharField(
+                blank=True,
+                db_default="",
+                default="",
+                help_text="The id as it is compared: see `ids.folded`.",
+                max_length=600,
+            ),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="platform",
+            field=models.CharField(
+                blank=True, db_default="", default="", help_text="As their link named it.", max_length=50
+            ),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="variant",
+            field=models.PositiveIntegerField(
+                db_default=0,
+                default=0,
+                help_text="Above 0 for a worker who was stored when ids that differ in case were two.",
+            ),
+        ),
+        migrations.AddIndex(model_name="worker", index=models.Index(fields=["key"], name="workers_by_key")),
+        migrations.AddConstraint(
+            model_name="worker",
+            constraint=models.UniqueConstraint(fields=("source", "external_id", "platform"), name="one_worker_per_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="worker",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("source", "link"), models.Q(("key", ""), _negated=True)),
+                fields=("key", "platform", "variant"),
+                name="one_worker_per_typed_id",
+            ),
+        ),
+        migrations.AddField(
+            model_name="submission",
+            name="link",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="submissions", to="crowd.link"
+            ),
+        ),
+        migrations.AddField(
+            model_name="submission",
+            name="worker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="submissions", to="crowd.worker"
+            ),
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="submission",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="The one that their work is credited to. `link` is its link.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="credited",
+                to="crowd.submission",
+            ),
+        ),
+        migrations.AddField(
+            model_name="ticket",
+            name="submission",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="tickets",
+                to="crowd.submission",
+            ),
+        ),
+        migrations.AddIndex(model_name="ticket", index=models.Index(fields=["browser"], name="tickets_by_browser")),
+        migrations.RunPython(record_submissions),
+        migrations.RunPython(fold_ids),
+        migrations.RemoveField("participant", "session_id"),
     ]

@@ -10,7 +10,7 @@ from django.db.models import TextChoices
 
 from core.errors import Refusal
 from crowd.models import CODE_LETTERS, COMPLETION_CODE_LENGTH, Link, Posting
-from crowd.queries.workers import STATUS, Status
+from crowd.queries.workers import EARNS_REWARD, STATUS, Status
 from crowd.work import Work
 
 MOST_CHARACTERS = 1_000_000
@@ -25,6 +25,7 @@ class Verdict(TextChoices):
     REPEATED = "repeated", "Already pasted"
     OTHER_WORKER = "other_worker", "Another worker's code"
     REJECTED = "rejected", "Rejected worker"
+    UNFINISHED = "unfinished", "Work not done"
     UNKNOWN = "unknown", "Not issued"
 
 
@@ -33,6 +34,7 @@ class Holder(NamedTuple):
     name: str
     worker_id: str
     status: str
+    has_finished: bool
 
 
 class Finding(NamedTuple):
@@ -41,7 +43,7 @@ class Finding(NamedTuple):
     verdict: Verdict
     code: str = ""
     holder: Holder | None = None
-    dialogues: int | None = None  # the holder's; a code is also issued when no work is left
+    dialogues: int | None = None  # the holder's
 
     @property
     def is_good(self) -> bool:
@@ -51,9 +53,10 @@ class Finding(NamedTuple):
 class CodeBook:
     def __init__(self, posting: Posting) -> None:
         issued = posting.participants.exclude(code="").exclude(link__kind=Link.Kind.PROLIFIC)
-        rows = issued.values_list("code", "pk", "worker__name", "worker__external_id", STATUS)
+        rows = issued.values_list("code", "pk", "worker__name", "worker__external_id", STATUS, EARNS_REWARD)  # type: ignore[arg-type]
         self.holders = {code: Holder(*holder) for code, *holder in rows}
-        self.worker_ids = {_plain(holder.worker_id) for holder in self.holders.values()}
+        # Of everyone, since it is those who got no code who have a reason to hand in another's.
+        self.worker_ids = set(map(_plain, posting.participants.values_list("worker__external_id", flat=True)))
         # One wrong, missing or extra letter leaves a half of the code as it was.
         self.by_half = {half: code for code in self.holders for half in (code[:_HALF], code[-_HALF:])}
         shared = posting.links.exclude(completion_code="").values_list("completion_code", flat=True)
@@ -78,9 +81,9 @@ class CodeBook:
             if "".join(parts) == run or (parts and f" {' '.join(parts)} " in f" {' '.join(words)} "):
                 yield Verdict.SHARED, code
 
-    def names_somebody_else(self, line: str, holder: Holder) -> bool:
+    def ids_in(self, line: str) -> set[str]:
         cells = {cell.strip(" \"'") for cell in (*re.split(r"[,;\t]", line), *line.split())}
-        return _plain(holder.worker_id) not in cells and not cells.isdisjoint(self.worker_ids)
+        return cells & self.worker_ids
 
     def _one_letter_from(self, word: str) -> str | None:
         for code in (self.by_half.get(word[:_HALF]), self.by_half.get(word[-_HALF:])):
@@ -94,23 +97,32 @@ def check_codes(work: Work, pasted: str) -> list[Finding]:
     if len(pasted) > MOST_CHARACTERS:
         raise Refusal(f"Paste at most {MOST_CHARACTERS:,} characters at a time.")
     book, findings = CodeBook(work.posting), []
-    claimed: set[str] = set()
+    claims = []
     for number, text in enumerate(pasted.splitlines(), 1):
         line = _plain(text)
         if not _words(line):
             continue
-        found = list(book.codes_in(line)) or [(Verdict.UNKNOWN, "")]
-        for verdict, code in found:
+        for verdict, code in list(book.codes_in(line)) or [(Verdict.UNKNOWN, "")]:
             if holder := book.holders.get(code):
+                named = book.ids_in(line)
+                is_own = _plain(holder.worker_id) in named
                 if holder.status == Status.REJECTED:
                     verdict = Verdict.REJECTED
-                elif book.names_somebody_else(line, holder):
+                elif named and not is_own:
                     verdict = Verdict.OTHER_WORKER
-                elif code in claimed:
-                    verdict = Verdict.REPEATED
-                elif verdict == Verdict.VALID:
-                    claimed.add(code)
+                elif not holder.has_finished:
+                    verdict = Verdict.UNFINISHED
+                else:
+                    claims.append((not is_own, len(findings)))
             findings.append(Finding(number, text.strip()[:200], verdict, code, holder))
+    # A line that names the code's owner comes before any that doesn't, wherever it stands.
+    claimed: set[str] = set()
+    for _, place in sorted(claims):
+        finding = findings[place]
+        if finding.code in claimed:
+            findings[place] = finding._replace(verdict=Verdict.REPEATED)
+        elif finding.verdict == Verdict.VALID:
+            claimed.add(finding.code)
     done = work.dialogues_done({finding.holder.participant_id for finding in findings if finding.holder})
     return [it._replace(dialogues=done.get(it.holder.participant_id, 0)) if it.holder else it for it in findings]
 

@@ -1,42 +1,62 @@
 """What is due to a posting's workers, its batches so far, and whether Prolific would find them underpaid."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from math import ceil
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet, Sum
-from django.db.models.functions import Round
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce, Round
 
-from core.errors import NotFound
+from core.errors import NotFound, Refusal
 from crowd import money, prolific
-from crowd.models import Link, Payment, Payout, Posting
-from crowd.queries.workers import EARNS_REWARD, STATUS, Person, Status, earnings, participants_in, people_of
+from crowd.models import Link, Participant, Payment, Payout, Posting
+from crowd.queries.links import link_in
+from crowd.queries.workers import (
+    EARNS_FEE,
+    EARNS_REWARD,
+    IS_PAID,
+    STATUS,
+    ZERO,
+    Earnings,
+    Person,
+    Status,
+    participants_in,
+    people_of,
+)
 from crowd.work import Work
 
 Kind = Link.Kind
 Sums = dict[int, Decimal]  # by participant id
-_ZERO = Decimal(0)
+# A batch that is still to be downloaded leaves out those who have been rejected since it was issued.
+STANDS = Q(payout__downloaded_at__isnull=False) | Q(participant__rejected_at=None, participant__is_preview=False)
 SAMPLE = 1000  # the latest arrivals, which keeps the page quick in a round of ten thousand
 
 
 class Account(NamedTuple):
-    """Workers who are paid in one place: those of one shared link, or with no link all invitees."""
+    """Workers who are paid in one place: those of one plain link or Prolific study, or with no link all invitees."""
 
     link: Link | None
+    study: str  # Prolific's id. One link may serve several studies.
     workers: int
     finished: int
     due: Sums
 
     @property
     def total(self) -> Decimal:
-        return sum(self.due.values(), _ZERO)
+        return sum(self.due.values(), ZERO)
 
     @property
     def is_prolific(self) -> bool:
         return self.link is not None and self.link.kind == Kind.PROLIFIC
+
+    @property
+    def approval_parts(self) -> range:
+        return range(1, ceil(self.finished / prolific.MOST_APPROVALS) + 1 if self.is_prolific else 1)
 
 
 def accounts_of(work: Work, participant_ids: Collection[int] | None = None) -> list[Account]:
@@ -49,8 +69,11 @@ def accounts_of(work: Work, participant_ids: Collection[int] | None = None) -> l
 
 def payouts_of(posting: Posting) -> QuerySet[Payout]:
     """Newest first, each with its `workers` and `total`."""
-    total = Round(Sum("payments__amount"), 2)  # SQLite adds floats
-    return posting.payouts.select_related("link").annotate(workers=Count("payments"), total=total).order_by("-id")
+    standing = Payment.objects.filter(STANDS, payout=OuterRef("pk")).values("payout")
+    workers = standing.annotate(workers=Count("id")).values("workers")
+    total = standing.annotate(total=Round(Sum("amount"), 2)).values("total")  # SQLite adds floats
+    listed = posting.payouts.select_related("link").order_by("-id")
+    return listed.annotate(workers=Coalesce(Subquery(workers), 0), total=Coalesce(Subquery(total), ZERO))
 
 
 def payout_in(posting: Posting, payout_id: int) -> Payout:
@@ -64,21 +87,95 @@ def earned_by_account(work: Work, participant_ids: Collection[int] | None = None
     posting = work.posting
     dialogues = work.dialogues_done(participant_ids) if posting.bonus_per_dialogue else {}
     shared = posting.links.exclude(kind=Kind.INVITATION).in_bulk()
-    payable = posting.participants.filter(rejected_at=None, worker__erased_at=None).exclude(link=None)
+    payable = posting.participants.filter(IS_PAID, is_erased=False).exclude(link=None)
     if participant_ids is not None:
         payable = payable.filter(pk__in=participant_ids)
     extras = dict(payable.exclude(extra_bonus=0).values_list("pk", "extra_bonus"))
+    rows: Any = payable.annotate(reward=EARNS_REWARD, fee=EARNS_FEE).order_by("pk")
     members = defaultdict(list)
-    for link_id, pk, finished in payable.order_by("pk").values_list("link", "pk", EARNS_REWARD):  # type: ignore[arg-type]
-        members[link_id if link_id in shared else 0].append((pk, finished))
+    for link_id, study, *row in rows.values_list("link", "submission__study_id", "pk", "reward", "fee"):
+        members[(link_id, study or "") if link_id in shared else (0, "")].append(row)
     accounts = []
-    for link_id, rows in sorted(members.items()):
-        account = Account(shared.get(link_id), len(rows), sum(finished for _, finished in rows), {})
+    for (link_id, study), theirs in sorted(members.items()):
+        account = Account(shared.get(link_id), study, len(theirs), sum(reward for _, reward, _ in theirs), {})
         pays_reward = not account.is_prolific
-        for pk, finished in rows:
-            account.due[pk] = earnings(posting, finished and pays_reward, dialogues.get(pk, 0), extras.get(pk, _ZERO))
+        for pk, reward, fee in theirs:
+            earnings = Earnings.at(
+                posting,
+                reward=reward and pays_reward,
+                fee=fee,
+                dialogues=dialogues.get(pk, 0),
+                extra=extras.get(pk, ZERO),
+            )
+            account.due[pk] = earnings.total(posting.currency)
         accounts.append(account)
     return accounts
+
+
+def one_study(studies: Iterable[str], wanted: str | None) -> str:
+    """The study that the caller named, or else the only one in question."""
+    found = sorted(set(studies))
+    if wanted and not re.fullmatch(prolific.ANY_ID, wanted, re.ASCII):
+        raise Refusal("That is not the id of a Prolific study.")
+    if wanted is None and len(found) > 1:
+        named = ", ".join(study or "'' (not recorded)" for study in found)
+        raise Refusal(f"Prolific takes one list for each study, and this link has served several. Name one of {named}.")
+    return wanted if wanted is not None else next(iter(found), "")
+
+
+def to_approve(link: Link, study: str | None) -> QuerySet[Participant]:
+    """Those of a Prolific study who have earned its reward. The latest come last, so a list's parts stay the same."""
+    if link.kind != Kind.PROLIFIC:
+        raise Refusal("Only a Prolific study has an approval list. For other links, check the pasted codes.")
+    finished = link.participants.filter(EARNS_REWARD, is_erased=False)
+    study = one_study(finished.values_list("submission__study_id", flat=True).distinct(), study)
+    return finished.filter(submission__study_id=study).order_by("finished_at", "pk")
+
+
+def due_to(work: Work, link: Link | None, study: str | None) -> Sums:
+    """What one account's next batches would hold."""
+    return account_among(accounts_of(work), link, study).due
+
+
+def account_among(accounts: Iterable[Account], link: Link | None, study: str | None) -> Account:
+    """Any invitation stands for all of them. With no study named, it takes the one to which something is due."""
+    link = None if link and link.kind == Kind.INVITATION else link
+    theirs = {account.study: account for account in accounts if account.link == link and account.due}
+    study = one_study(theirs, study)
+    return theirs.get(study, Account(link, study, 0, 0, {}))
+
+
+def sums_in(payout: Payout) -> Sums:
+    return dict(payout.payments.filter(STANDS).order_by("participant").values_list("participant", "amount"))
+
+
+def sums_of_list(
+    work: Work, *, batch: int | None = None, link: int | None = None, study: str | None = None, approvals: bool = False
+) -> Sums:
+    """The lines of a batch, of a study's approval list, or else of what is due to an account."""
+    if batch is not None:
+        return sums_in(payout_in(work.posting, batch))
+    chosen = None if link is None else link_in(work.posting, link)
+    if not approvals:
+        return due_to(work, chosen, study)
+    if chosen is None:
+        raise Refusal("Name the link of the Prolific study.")
+    return dict.fromkeys(to_approve(chosen, study).values_list("pk", flat=True), work.posting.reward)
+
+
+class Line(NamedTuple):
+    """One line of a pay file or an approval list, with the work behind it."""
+
+    person: Person
+    amount: Decimal
+    issued: Decimal  # in all batches that are not cancelled
+
+
+def lines_of(work: Work, sums: Sums) -> list[Line]:
+    rows = participants_in(work.posting).in_bulk(sums)
+    issued = issued_sums(work.posting)
+    people = people_of(work, (rows[pk] for pk in sums))
+    return [Line(person, sums[person.participant.pk], issued.get(person.participant.pk, ZERO)) for person in people]
 
 
 def issued_sums(posting: Posting) -> Sums:
@@ -99,6 +196,7 @@ class StudyPay:
     """Prolific judges each study by its reward over its median time. Bonuses are left out, to be on the safe side."""
 
     link: Link
+    study: str
     median_seconds: float
     hourly_reward: Decimal
     minimum: Decimal
@@ -120,7 +218,7 @@ class Summary:
 
     @property
     def total(self) -> int:
-        return sum(self.counts.values())
+        return sum(self.counts.values()) - self.counts[Status.PREVIEW]
 
 
 def summarise(work: Work) -> Summary:
@@ -128,7 +226,6 @@ def summarise(work: Work) -> Summary:
     by_status = posting.participants.annotate(status=STATUS).values_list("status").annotate(Count("id"))
     counts = dict.fromkeys(Status.values, 0) | dict(by_status)
     people = people_of(work, participants_in(posting).order_by("-id")[:SAMPLE])
-    # Someone for whom no work was left is done in seconds, which would make the pay look better than it is.
     timed = [person for person in people if person.earns_reward and person.standing.dialogues and person.seconds]
     pay = [hourly for person in timed if (hourly := person.hourly_pay)]
     return Summary(
@@ -145,13 +242,17 @@ def _studies(posting: Posting, timed: list[Person]) -> list[StudyPay]:
     minimum = prolific.LOWEST_HOURLY_PAY.get(posting.currency)
     if not minimum or not posting.reward:
         return []
+    by_study = defaultdict(list)
+    for person in timed:
+        link, submission = person.participant.link, person.participant.submission
+        if link and submission and link.kind == Kind.PROLIFIC:
+            by_study[link, submission.study_id].append(person)
     studies = []
-    for link in posting.links.filter(kind=Link.Kind.PROLIFIC):
-        if theirs := [person for person in timed if person.participant.link_id == link.pk]:
-            seconds = _median_seconds(theirs)
-            needed = money.payable(minimum * round(seconds) / 3600, posting.currency)
-            studies.append(StudyPay(link, seconds, money.per_hour(posting.reward, seconds), minimum, needed))
-    return studies
+    for (link, study), theirs in by_study.items():
+        seconds = _median_seconds(theirs)
+        needed = money.payable(minimum * round(seconds) / 3600, posting.currency)
+        studies.append(StudyPay(link, study, seconds, money.per_hour(posting.reward, seconds), minimum, needed))
+    return sorted(studies, key=lambda it: (it.link.pk, it.study))
 
 
 def _median_seconds(people: list[Person]) -> float:

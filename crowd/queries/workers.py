@@ -4,16 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import Case, Q, QuerySet, TextChoices, Value, When
 
 from core.errors import NotFound, Refusal
 from crowd import money
-from crowd.actions.arrivals import clean_id
-from crowd.models import Link, Participant, Posting, Worker
+from crowd.ids import clean_id, folded
+from crowd.models import Link, Participant, Posting, Submission, Worker
+from crowd.queries.flags import identity_flags
 from crowd.work import Standing, Work
 
 Stage = Participant.Stage
+ZERO = Decimal(0)
 _NOTHING = Standing()
 _MOST_IDS_IN_A_QUERY = 2000
 
@@ -26,20 +29,45 @@ class Status(TextChoices):
     SCREENED_OUT = "screened_out", "Screened out"
     NO_CONSENT = "no_consent", "No consent"
     BARRED = "barred", "Barred"
+    NO_WORK = "no_work", "No work left"
+    SKIPPED = "skipped", "Skipped most"
+    SAME_BROWSER = "same_browser", "Browser already used"
+    HANDED_OVER = "handed_over", "Seat handed over"
+    PREVIEW = "preview", "Preview"
 
 
 TURNED_AWAY = (Stage.SCREENED_OUT, Stage.NO_CONSENT, Stage.BARRED)
 
-EARNS_REWARD = Q(finished_at__isnull=False, rejected_at=None) & ~Q(stage__in=TURNED_AWAY)
+IS_PAID = Q(rejected_at=None, is_preview=False)
+EARNS_REWARD = IS_PAID & Q(finished_at__isnull=False) & ~Q(stage__in=TURNED_AWAY)
+EARNS_FEE = IS_PAID & (Q(stage=Stage.SCREENED_OUT) | Q(ending=Participant.Ending.NO_WORK, spent_time=True))
 
 STATUS = Case(
     When(rejected_at__isnull=False, then=Value(Status.REJECTED.value)),
+    When(is_preview=True, then=Value(Status.PREVIEW.value)),
     When(excluded_at__isnull=False, then=Value(Status.EXCLUDED.value)),
     When(stage__in=TURNED_AWAY, then="stage"),
     When(finished_at__isnull=False, then=Value(Status.FINISHED.value)),
+    When(has_left_seat=True, then=Value(Status.HANDED_OVER.value)),
+    When(~Q(ending=""), then="ending"),
     default=Value(Status.WORKING.value),
     output_field=Participant._meta.get_field("stage"),
 )
+
+
+class Earnings(NamedTuple):
+    reward: Decimal
+    fee: Decimal
+    bonus: Decimal
+    extra: Decimal
+
+    @classmethod
+    def at(cls, rates: Posting, *, reward: bool, fee: bool, dialogues: int, extra: Decimal) -> "Earnings":
+        bonus = max(dialogues - rates.dialogues_in_reward, 0) * rates.bonus_per_dialogue
+        return cls(rates.reward if reward else ZERO, rates.fee if fee else ZERO, bonus, extra)
+
+    def total(self, currency: str) -> Decimal:
+        return money.payable(sum(self, ZERO), currency)
 
 
 @dataclass(frozen=True)
@@ -56,6 +84,14 @@ class Person:
     def earns_reward(self) -> bool:
         return self.participant.earns_reward  # type: ignore[attr-defined]
 
+    @property
+    def submission_id(self) -> str:
+        return self.participant.submission.session_id if self.participant.submission else ""
+
+    @property
+    def study_id(self) -> str:
+        return self.participant.submission.study_id if self.participant.submission else ""
+
     @cached_property
     def seconds(self) -> float | None:
         """From arrival to the end, as a platform measures it. An invitee may take days, so theirs is time at work."""
@@ -64,11 +100,19 @@ class Person:
         ends = [end for end in (self.participant.finished_at, self.standing.last_at) if end]
         return (max(ends) - self.participant.joined_at).total_seconds() if ends else None
 
+    @cached_property
+    def earnings(self) -> Earnings:
+        who: Any = self.participant
+        if who.rejected_at or who.is_preview:
+            return Earnings(ZERO, ZERO, ZERO, ZERO)
+        dialogues = self.standing.dialogues
+        return Earnings.at(
+            self.posting, reward=who.earns_reward, fee=who.earns_fee, dialogues=dialogues, extra=who.extra_bonus
+        )
+
     @property
     def earned(self) -> Decimal:
-        if self.participant.rejected_at:
-            return money.payable(Decimal(0), self.posting.currency)
-        return earnings(self.posting, self.earns_reward, self.standing.dialogues, self.participant.extra_bonus)
+        return self.earnings.total(self.posting.currency)
 
     @property
     def hourly_pay(self) -> Decimal | None:
@@ -77,13 +121,9 @@ class Person:
         return money.per_hour(self.earned, self.seconds)
 
 
-def earnings(posting: Posting, with_reward: bool, dialogues: int, extra_bonus: Decimal) -> Decimal:
-    bonus = max(dialogues - posting.dialogues_in_reward, 0) * posting.bonus_per_dialogue + extra_bonus
-    return money.payable(bonus + (posting.reward if with_reward else 0), posting.currency)
-
-
 def participants_in(posting: Posting) -> QuerySet[Participant]:
-    return posting.participants.select_related("worker").annotate(status=STATUS, earns_reward=EARNS_REWARD)
+    everyone = posting.participants.select_related("worker", "submission").prefetch_related("link")
+    return everyone.annotate(status=STATUS, earns_reward=EARNS_REWARD, earns_fee=EARNS_FEE)
 
 
 def select_participants(
@@ -97,15 +137,20 @@ def select_participants(
         chosen = chosen.filter(group=group)
     if search := clean_id(search):
         named = Q(worker__name__icontains=search) | Q(worker__external_id__icontains=search)
-        chosen = chosen.filter(named | Q(code=search.upper()) | Q(submission_id=search))
+        submitters = Submission.objects.filter(link__posting=work.posting, session_id=search).values("worker")
+        chosen = chosen.filter(named | Q(code=search.upper()) | Q(worker__in=submitters))
     if flagged:
-        chosen = chosen.filter(pk__in=work.flagged())
+        chosen = chosen.filter(pk__in={*work.flagged(), *identity_flags(work.posting)})
     return chosen
 
 
 def people_of(work: Work, participants: Iterable[Participant]) -> list[Person]:
     rows = list(participants)
-    standings = work.standings([row.pk for row in rows] if len(rows) <= _MOST_IDS_IN_A_QUERY else None)
+    ids = [row.pk for row in rows] if len(rows) <= _MOST_IDS_IN_A_QUERY else None
+    standings = work.standings(ids)
+    for pk, flags in identity_flags(work.posting, ids).items():
+        standing = standings.get(pk, _NOTHING)
+        standings[pk] = standing._replace(flags=standing.flags + flags)
     return [Person(work.posting, row, standings.get(row.pk, _NOTHING)) for row in rows]
 
 
@@ -118,7 +163,11 @@ def participant_in(posting: Posting, participant_id: int) -> Participant:
 def participant_named(posting: Posting, name: str) -> Participant:
     """By their pseudonym, or their id on their platform."""
     everyone = participants_in(posting)
-    found = list(everyone.filter(worker__name=name) or everyone.filter(worker__external_id=clean_id(name)))
+    found = list(
+        everyone.filter(worker__name=name)
+        or everyone.filter(worker__external_id=clean_id(name))
+        or everyone.filter(worker__key=folded(clean_id(name))).exclude(worker__key="")
+    )
     if not found:
         raise NotFound(f"There is no worker {name!r} here.")
     if len(found) > 1:
@@ -129,12 +178,13 @@ def participant_named(posting: Posting, name: str) -> Participant:
 def worker_named(name: str) -> Worker:
     """By their pseudonym or their id, in any round or collection."""
     name = clean_id(name)
-    found = list(Worker.objects.filter(Q(name=name) | Q(external_id=name)))
+    typed = Q(key=folded(name)) & ~Q(key="")
+    found = list(Worker.objects.filter(Q(name=name) | Q(external_id=name) | typed))
     # An import of Hatan's own export has annotators whose ids are the pseudonyms.
     found = [worker for worker in found if worker.name == name != worker.external_id] or found
     if not found:
         raise NotFound(f"There is no worker {name!r}.")
     if len(found) > 1:
-        choices = ", ".join(f"{worker.name} ({worker.source})" for worker in found)
+        choices = ", ".join(f"{worker.name} ({worker.platform or worker.source})" for worker in found)
         raise Refusal(f"Several workers have the id {name!r}. Name one of {choices}.")
     return found[0]

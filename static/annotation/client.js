@@ -42,6 +42,13 @@ export function randomSecret() {
   return [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+function secretIn(store, name) {
+  if (!store.get(name)) store.set(name, randomSecret());
+  return store.get(name);
+}
+
+const site = new Store("localStorage", "site");
+
 export class Client {
   /** `who` tells apart the people who use one link in one browser. Each has their own token and drafts. */
   constructor(who) {
@@ -52,9 +59,10 @@ export class Client {
     return Boolean(this.store.get("token"));
   }
 
-  async join(arrival) {
-    if (!this.store.get("device")) this.store.set("device", randomSecret());
-    const { token } = await this.call("join/", { ...arrival, code: config.code, device: this.store.get("device") });
+  /** `home` is where this person's secret is kept, if other links are to know them by it too. */
+  async join(arrival, home = this.store) {
+    const device = this.store.get("device") ?? secretIn(home, "device");
+    const { token } = await this.call("join/", { ...arrival, code: config.code, device, browser: secretIn(site, "browser") });
     this.store.set("token", token);
   }
 

@@ -1,10 +1,12 @@
 // The path that labelling and chatting share: consent, questions, waiting, and the completion code.
-import { changeWorker } from "./arrival.js";
+import { leaveBrowser } from "./arrival.js";
 import { Refusal } from "./client.js";
-import { el, explain, frame, say, show, sleep, submitted } from "./dom.js";
+import { config, el, explain, frame, say, show, sleep, submitted } from "./dom.js";
 import "./keys.js";
 
 const REDIRECT_SECONDS = 3;
+// With these outcomes there is no code, so a submission on Prolific would be left to time out.
+const UNPAID = ["no_work", "skipped", "same_browser", "already_done", "stopped"];
 
 /**
  * Takes a worker from arrival to their code. `begin` resolves with their client, and the other functions with a step:
@@ -13,12 +15,10 @@ const REDIRECT_SECONDS = 3;
 export async function run({ begin, next, resume, work }) {
   try {
     const client = await begin();
-    const screens = { consent, questions, wait: pause, work };
-    let step = await resume(client);
-    while (step?.state !== "done") {
+    const screens = { consent, questions, wait: pause, work, done };
+    for (let step = await resume(client); ; ) {
       step = await (screens[step?.state]?.(client, step) ?? client.call(next));
     }
-    done(client, step);
   } catch (problem) {
     const { reason, retry } = show("problem");
     reason.textContent = problem instanceof Refusal ? explain(problem) : say("broken");
@@ -69,7 +69,8 @@ async function pause() {
   await sleep(2 + 3 * Math.random());
 }
 
-function done(client, { outcome, code, code_withheld: isWithheld, redirect }) {
+/** Resolves only if the worker thinks better of declining. */
+async function done(client, { outcome, code, code_withheld: isWithheld, redirect, fee }) {
   const parts = show("done");
   parts.sheet.dataset.outcome = outcome;
   parts.title.textContent = say(`${outcome}-title`);
@@ -83,13 +84,16 @@ function done(client, { outcome, code, code_withheld: isWithheld, redirect }) {
     await navigator.clipboard?.writeText(code).then(() => (parts.copy.textContent = say("copied")), () => {});
   };
   parts.reconsider.hidden = outcome !== "no_consent";
-  parts.reconsider.onclick = () => {
-    client.store.remove("token"); // joining again asks again
-    location.reload();
-  };
-  if (parts.changeWorker) parts.changeWorker.onclick = changeWorker;
-  if (!redirect) return;
-  Object.assign(parts.redirect, { href: redirect, hidden: false });
+  parts.fee.hidden = !fee;
+  parts.fee.textContent = fee && say("fee", { sum: fee });
+  parts.giveBack.hidden = !(config.link === "prolific" && UNPAID.includes(outcome));
+  if (parts.changeWorker) parts.changeWorker.onclick = leaveBrowser;
+  if (parts.keepCode) parts.keepCode.hidden = !code;
+  if (redirect) Object.assign(parts.redirect, { href: redirect, hidden: false });
   // Someone who declined may have done so by mistake, and the redirect would end their submission.
-  if (outcome !== "no_consent") sleep(REDIRECT_SECONDS).then(() => location.assign(redirect));
+  if (redirect && outcome !== "no_consent") sleep(REDIRECT_SECONDS).then(() => location.assign(redirect));
+  await new Promise((resolve) => (parts.reconsider.onclick = resolve));
+  if (config.rehearsal) location.reload();
+  // Agreeing to no version records nothing, and brings the text again.
+  return client.call("consent/", { agree: true, version: "" });
 }

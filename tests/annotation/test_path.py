@@ -80,7 +80,6 @@ def test_declining_can_be_reconsidered_and_failing_the_test_ends_the_task(worker
     worker.open(link_to(round), "ann").consent(agree=False)
     assert (worker.outcome(), worker.code()) == ("no_consent", "")
     worker.part("reconsider").click()
-    worker.open(link_to(round), "ann")
     admit(worker, round)
     assert (worker.finish("2"), worker.outcome()) == ("", "screened_out")
 
@@ -104,7 +103,7 @@ def test_a_prolific_worker_types_nothing_and_is_sent_back(worker):
     worker.open(f"{link.url}?PROLIFIC_PID={'a' * 24}&STUDY_ID={'b' * 24}&SESSION_ID={'c' * 24}")
     assert worker.finish() == link.completion_code
     page.wait_for_url(completion)
-    assert Participant.objects.get().submission_id == "c" * 24
+    assert Participant.objects.get().submission.session_id == "c" * 24
 
 
 def test_a_withdrawn_link_keeps_newcomers_out_and_says_why(worker):

@@ -70,8 +70,8 @@ def test_it_is_the_lock_that_keeps_two_workers_off_the_last_place(monkeypatch, l
     workers = crowd(make_round(dialogues=1, annotators=1), 2)
     both, take = threading.Barrier(2), places._take
 
-    def take_and_wait_for_the_other(params):
-        taken = take(params)
+    def take_and_wait_for_the_other(*args):
+        taken = take(*args)
         with suppress(threading.BrokenBarrierError):
             both.wait(1 if locked else 60)
         return taken

@@ -9,5 +9,6 @@ NAMES = {
         collection_invite round_workers collection_workers round_oneworker collection_oneworker
         round_decision collection_decision round_erase collection_erase round_pay collection_pay
         round_payouts collection_payouts round_onepayout collection_onepayout round_payoutfile
-        collection_payoutfile round_codes collection_codes""",
+        collection_payoutfile round_codes collection_codes lines round_paylines collection_paylines
+        round_clashes collection_clashes""",
 }

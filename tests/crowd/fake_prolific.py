@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from crowd.prolific import study_url
 
-STUDY = "5f" * 12
+STUDY, WORKSPACE = "5f" * 12, "7a" * 12
 
 
 @cache
@@ -32,7 +32,7 @@ class FakeProlific(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def sign(self, link, ids, kid="first", signed_by=None, **claims):
-        claims = {"exp": time.time() + 120, "aud": link.url, "prolific": ids} | claims
+        claims = {"exp": time.time() + 120, "aud": link.url, "prolific": ids | {"workspace_id": WORKSPACE}} | claims
         claims = {name: value for name, value in claims.items() if value is not None}
         return jwt.encode(claims, private_key(signed_by or kid), "RS256", headers={"kid": kid})
 

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.actions.rounds import close_round
 from crowd.actions.links import add_link
 from crowd.actions.workers import decide
 from crowd.models import Participant
@@ -54,7 +53,14 @@ def test_no_other_text_passes(issued, text):
     assert not any(finding.is_good for finding in check_codes(issued, text))
 
 
-def test_a_code_issued_for_no_work_shows_as_that(round, issued):
-    close_round(round)
-    late = Visitor(main_link(issued.posting), "late").next()["code"]
-    assert [finding.dialogues for finding in check_codes(issued, f"{ANN}\n{late}\nnone")] == [3, 0, None]
+def test_a_code_whose_holder_has_not_finished_is_not_valid(issued):
+    """Release 0.1.0 gave such codes."""
+    Participant.objects.filter(code=BO).update(finished_at=None)
+    assert verdicts(issued, f"{ANN}\n{BO}") == [("valid", "ann"), ("unfinished", "bo")]
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("screened", "other_worker"), ("a stranger", "repeated")])
+def test_the_line_that_names_the_owner_is_the_valid_one(issued, first, verdict):
+    screened = Visitor(main_link(issued.posting), "screened")
+    Participant.objects.filter(pk=screened.participant.pk).update(stage="screened_out")
+    assert verdicts(issued, f"{first},{ANN}\nAnn,{ANN}") == [(verdict, "ann"), ("valid", "ann")]

@@ -13,6 +13,7 @@ from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round, Target
 from annotation.queries import exercises
 from core.errors import Refusal
+from corpus.models import Turn
 from crowd.actions.links import add_link
 from crowd.queries.links import main_link
 from crowd.work import work_of
@@ -247,3 +248,25 @@ def test_a_round_that_takes_only_notes_has_no_exercises(db):
     round = make_round(notes="only")
     with pytest.raises(Refusal, match="only notes"):
         save_exercise(round, round.corpus.dialogues.first(), "test", KEY)
+
+
+@pytest.mark.parametrize(("on_the_check", "is_flagged"), [("NB", True), ("B", False)])
+def test_answers_on_checks_count_towards_always_alike(db, on_the_check, is_flagged):
+    round = make_round(dialogues=8 if is_flagged else 9, annotators=2)
+    save_exercise(round, dialogue(round, 0), "check", KEY)
+    worker = join(round, "ann")
+    worker.finish(lambda turn: on_the_check if turn["text"].endswith("chat 0") else "NB")
+    assert ("always alike" in worker.person(work_of(round.posting)).standing.flags) == is_flagged
+
+
+def test_suggestions_in_the_rounds_language_come_first(round):
+    english, japanese = make_round("english", annotators=3), make_round("japanese", annotators=4)
+    Turn.objects.filter(dialogue__corpus=japanese.corpus).update(text="こんにちは")
+    Turn.objects.filter(dialogue=english.corpus.dialogues.first()).update(text="こんばんは")
+    for source in (english, japanese):
+        for number in range(3):
+            ApiWorker(source, f"w{number}").finish()
+    assert exercises.voted_round(round, None) == english
+    assert [it.dialogue.source_id for it in exercises.suggest_dialogues(round, english)][-1] == "d000"
+    Turn.objects.filter(dialogue__corpus=round.corpus).update(text="やあ")
+    assert exercises.voted_round(round, None) == japanese

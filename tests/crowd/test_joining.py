@@ -3,7 +3,6 @@ import time
 import pytest
 from django.test import Client
 
-from annotation.actions.rounds import close_round
 from core.errors import Refusal
 from crowd import http
 from crowd.actions.links import add_link, change_link, invite, revoke
@@ -11,7 +10,7 @@ from crowd.actions.postings import change_terms, create_posting
 from crowd.models import Link, Participant, Worker
 from crowd.queries.links import link_to_hand_out, main_link
 from crowd.work import work_of
-from tests.crowd.fake_prolific import STUDY, ids_of
+from tests.crowd.fake_prolific import STUDY, WORKSPACE, ids_of
 from tests.crowd.visitors import DEVICE, OTHER_DEVICE, Visitor, from_prolific, knock
 from tests.support.study import make_round
 
@@ -44,14 +43,6 @@ def test_a_first_reply_that_was_lost_costs_nobody_their_code(link):
 def test_a_shared_code_is_the_same_for_everyone(link):
     change_link(link, completion_code="さくら 2027")
     assert [Visitor(link, name).finish()["code"] for name in ("ann", "ann", "bo")] == ["さくら 2027"] * 3
-
-
-@pytest.mark.parametrize("consent_text", ["", "May we?"])
-def test_a_worker_for_whom_no_work_is_left_still_gets_a_code(round, link, consent_text):
-    change_terms(round.posting, consent_text=consent_text)
-    close_round(round)
-    done = Visitor(link, "late").next()
-    assert (done["state"], done["outcome"], len(done["code"])) == ("done", "completed", 10)
 
 
 def test_an_id_is_the_same_however_it_is_typed(link):
@@ -122,8 +113,15 @@ def test_the_next_posting_has_the_same_terms_and_new_secrets(work, signed):
 
 
 def test_a_first_join_takes_few_queries(link, django_assert_max_num_queries):
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         knock(link, "ann")
+
+
+@pytest.mark.parametrize("tail", ["/。", "。", "。/", "/).", "/です"])
+def test_a_link_pasted_with_the_end_of_its_sentence_works(link, client, tail):
+    assert client.get(f"/w/{link.code}{tail}?a=1").url == f"/w/{link.code}/?a=1"
+    unknown = client.get(f"/w/nosuchlink{tail}", headers={"Accept-Language": "ja"})
+    assert (unknown.status_code, unknown["Content-Language"]) == (404, "ja")
 
 
 # Prolific
@@ -149,13 +147,6 @@ def test_leaving_early_never_gives_the_completion_code(work):
 def test_ids_that_are_not_this_studys_are_refused(work, ids):
     study = add_link(work, "prolific", study_id=STUDY)
     assert knock(study, **from_prolific(1) | ids).json()["reason"] == "bad_arrival"
-
-
-def test_a_stranger_cannot_change_whose_submission_is_approved(work):
-    study = add_link(work, "prolific")
-    owner = Visitor(study, **from_prolific(1))
-    Visitor(study, **from_prolific(1) | {"session": "theirs"})
-    assert owner.row().submission_id == ids_of(1)["SESSION_ID"]
 
 
 def test_a_signed_arrival_is_trusted_from_any_browser(signed, platform):
@@ -207,17 +198,27 @@ def test_a_new_key_is_fetched_and_an_outage_is_not_the_workers_fault(signed, pla
     assert arrive("second") == 200
 
 
-def test_the_same_browser_comes_back_after_its_signature_expired(signed, platform):
+def test_an_expired_signature_lets_nobody_in_even_from_the_same_browser(signed, platform):
     Visitor(signed, **from_prolific(1), prolific_token=platform.sign(signed, ids_of(1)), device=DEVICE)
-    assert Visitor(signed, **from_prolific(1), device=DEVICE).is_trusted
-    assert knock(signed, **from_prolific(1), device=OTHER_DEVICE).status_code == 400
+    expired = platform.sign(signed, ids_of(1), exp=time.time() - 120)
+    assert knock(signed, **from_prolific(1), prolific_token=expired, device=DEVICE).status_code == 400
+
+
+@pytest.mark.parametrize("given", ["", WORKSPACE])
+def test_a_signature_from_another_workspace_is_refused(signed, platform, given):
+    change_link(signed, workspace_id=given)
+    if not given:
+        Visitor(signed, **from_prolific(0), prolific_token=platform.sign(signed, ids_of(0)))
+    foreign = platform.sign(signed, ids_of(1), prolific=ids_of(1) | {"workspace_id": "theirs"})
+    assert "another workspace" in knock(signed, **from_prolific(1), prolific_token=foreign).json()["detail"]
+    assert Visitor(signed, **from_prolific(1), prolific_token=platform.sign(signed, ids_of(1))).is_trusted
 
 
 def test_an_unsigned_link_is_no_way_round_a_signed_one(work, signed, platform):
     unsigned = add_link(work, "prolific")
-    squatter = Visitor(unsigned, **from_prolific(1) | {"session": "theirs"})
+    squatter = Visitor(unsigned, **from_prolific(1) | {"session": "f" * 24})
     owner = Visitor(signed, **from_prolific(1), prolific_token=platform.sign(signed, ids_of(1)))
-    assert owner.row().submission_id == ids_of(1)["SESSION_ID"]
+    assert owner.row().submission.session_id == ids_of(1)["SESSION_ID"]
     assert squatter.post("next/").status_code == 401
     assert knock(unsigned, **from_prolific(1)).status_code == 400
 

@@ -8,7 +8,12 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.actions.exercises import save_exercise
+from annotation.actions.rounds import close_round
+from crowd.actions.links import add_link
+from crowd.actions.postings import change_terms
 from crowd.models import Link
+from crowd.queries.links import main_link
+from crowd.work import work_of
 from tests.annotation.driver import WorkerPage
 from tests.crowd.fake_prolific import ids_of
 from tests.support.site import PASSWORD
@@ -73,8 +78,8 @@ def downloaded(page, click, *names):
 
 def test_prolific(admin, arrive, round, platform):
     save_exercise(round, round.corpus.dialogues.first(), "test", [{"turn": 2, "accept": ["B"]}])
-    set_pay(admin, "GBP", "1.50", "0.25")
     admin.get_by_label("Consent text").fill("We keep your **labels**.")
+    set_pay(admin, "GBP", "1.50", "0.25")
     press(admin, "Save, and ask age band and native language")
     follow(admin, "Add a Prolific study")
     for label, code in {"Completion code": "DONE1", "Screen-out code": "OUT1", "No-consent code": "NO1"}.items():
@@ -123,6 +128,7 @@ def test_a_plain_link_with_personal_codes(admin, arrive):
     follow(admin, "Payments")
     press(admin, "Issue a batch")
     assert downloaded(admin, press, "Download") == f"worker_id,code,amount,currency\nann,{codes[0]},120,JPY\n"
+    expect(admin.locator("#batches .badge")).to_contain_text("Downloaded")
 
 
 def test_a_plain_link_with_a_shared_code_and_no_ids(admin, arrive):
@@ -154,3 +160,47 @@ def test_an_invitation(admin, arrive):
     follow(admin, "Payments")
     press(admin, "Issue a batch")
     assert downloaded(admin, press, "Download") == f"worker_id,code,amount,currency\nFirst expert,{code},8.00,USD\n"
+
+
+@pytest.mark.parametrize("is_signed", [True, False])
+def test_back_does_not_put_the_next_person_in_a_prolific_workers_page(arrive, round, platform, is_signed):
+    study = add_link(work_of(round.posting), "prolific", is_signed=is_signed)
+    worker = arrive(platform.link_for(study, ids_of(1)))
+    page = worker.page
+    worker.wait_for("label")
+    worker.press(B)
+    page.reload()
+    expect(worker.part("position")).to_have_text("Turn 2 of 2")
+    assert page.url == study.url
+
+    page.goto(platform.url)
+    page.go_back()
+    expect(worker.part("reason")).to_contain_text("open it from Prolific again")
+    worker.part("retry").click()
+    expect(worker.part("reason")).to_contain_text("open it from Prolific again")
+    page.goto(platform.link_for(study, ids_of(1)))
+    expect(worker.part("position")).to_have_text("Turn 2 of 2")
+
+
+def test_the_next_person_in_a_browser_sees_no_code_and_is_told_why_there_is_no_work(arrive, live):
+    url = main_link(make_round("small", dialogues=1).posting).url
+    worker = arrive(url, "ann")
+    code = worker.finish(NB)
+    assert worker.open(url, "ANN").code() == code
+    worker.part("changeWorker").click()
+    worker.wait_for("welcome")
+    assert worker.open(url, "ann").code() == ""
+    assert worker.open(url, "bo").outcome() == "same_browser"
+    expect(worker.part("message")).to_contain_text("in this browser under another ID")
+
+
+def test_a_prolific_worker_with_no_work_is_asked_to_return_the_submission(arrive, round, platform):
+    change_terms(round.posting, consent_text="May we?", fee="0.25")
+    worker = arrive(platform.link_for(add_link(work_of(round.posting), "prolific"), ids_of(1)))
+    worker.wait_for("consent")
+    close_round(round)
+    worker.consent()
+    assert (worker.outcome(), worker.code()) == ("no_work", "")
+    expect(worker.part("giveBack")).to_be_visible()
+    expect(worker.part("fee")).to_contain_text("£0.25")
+    expect(worker.part("redirect")).to_be_hidden()

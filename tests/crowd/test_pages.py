@@ -22,7 +22,13 @@ def at(name, work, *more):
 
 
 def texts(**fields):
-    return {"part": "texts", "form-TOTAL_FORMS": 1, "form-INITIAL_FORMS": 0} | fields
+    rates = {"currency": "GBP", "reward": 0, "bonus_per_dialogue": 0, "dialogues_in_reward": 0, "fee": 0}
+    return (
+        {"form-TOTAL_FORMS": 1, "form-INITIAL_FORMS": 0}
+        | rates
+        | {f"initial-{name}": rates[name] for name in rates}
+        | fields
+    )
 
 
 def test_every_page_shows_markup_as_text_and_is_closed_to_readers(round, work, researcher, reader):
@@ -34,10 +40,11 @@ def test_every_page_shows_markup_as_text_and_is_closed_to_readers(round, work, r
     worker.consent()
     worker.post("questions/", {"answers": {work.posting.questions[0]["id"]: MARKUP}})
     worker.finish()
-    issue_payout(work, link)
+    payout = issue_payout(work, link)
     pages = [at(name, work) for name in ("setup", "people", "payments")] + [
         at("person", work, worker.participant.pk),
         at("link", work, link.pk),
+        at("lines", work) + f"?batch={payout.pk}",
         reverse("annotation:exercise", args=[round.pk, exercise.dialogue_id]),
     ]
     for page in [*map(researcher.get, pages), researcher.post(at("codes", work), {"pasted": MARKUP})]:
@@ -101,6 +108,14 @@ def test_a_refused_form_keeps_what_was_typed(work, researcher):
     assert refused.status_code == 400 and "no text" in refused.text and "A long text" in refused.text
     refused = researcher.post(at("new_link", work), {"group": "g", "completion_code": "X1", "screen_out_code": "X1"})
     assert "must differ" in refused.text and 'value="X1"' in refused.text
+
+
+def test_saving_keeps_both_sides_and_what_a_colleague_saved_meanwhile(work, researcher):
+    change_terms(work.posting, fee="0.50", questions=[{"text": "Age"}])
+    researcher.post(at("setup", work), texts(consent_text="May we?", reward="2"))
+    work.posting.refresh_from_db()
+    posting = work.posting
+    assert (posting.consent_text, posting.reward, posting.fee, len(posting.questions)) == ("May we?", 2, 0.5, 1)
 
 
 def test_the_usual_questions_are_one_click_and_a_cleared_one_goes(work, researcher):

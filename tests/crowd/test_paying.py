@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from annotation.actions.rounds import close_round
 from annotation.models import Judgement, Round
@@ -11,11 +12,12 @@ from crowd.actions.postings import change_terms
 from crowd.actions.workers import change_worker, decide
 from crowd.files import approval_list, payout_file, people_file
 from crowd.queries.links import main_link
-from crowd.queries.pay import accounts_of, summarise
+from crowd.queries.pay import accounts_of, payout_in, summarise, sums_of_list
 from crowd.queries.workers import people_of, select_participants
 from crowd.work import work_of
 from tests.crowd.fake_prolific import ids_of
 from tests.crowd.visitors import Visitor, from_prolific
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import make_round
 
 
@@ -137,7 +139,7 @@ def test_pay_is_judged_on_the_median_of_those_who_worked(round, work, study):
         Visitor(study, **from_prolific(number)).next()
 
     summary = summarise(work)
-    assert (summary.counts["finished"], summary.median_seconds) == (8, 1200)
+    assert (summary.counts["finished"], summary.median_seconds) == (3, 1200)
     assert summary.median_hourly_pay == Decimal("5.40")
     (pay,) = summary.studies
     assert (pay.hourly_reward, pay.is_underpaid, pay.reward_needed) == (Decimal("4.50"), True, Decimal("2.00"))
@@ -159,3 +161,57 @@ def test_the_spreadsheet_of_people_keeps_text_as_text(work):
     worker.post("questions/", {"answers": {work.posting.questions[0]["id"]: "=cmd"}})
     header, row = people_file(work, people_of(work, select_participants(work))).text.splitlines()
     assert header.endswith(",'@Language") and row.endswith(",'=cmd") and ",'+ann," in row
+
+
+@pytest.mark.parametrize("decision", ["reject", "preview"])
+def test_a_batch_drops_whoever_is_rejected_before_it_is_downloaded(work, study, decision):
+    _, second, third = finishers(study, 3)
+    payout = issue_payout(work, study)
+    for worker in (second, third):
+        decide(work, worker.participant, decision, "a bot")
+    decide(work, third.row(), "reinstate")
+    assert (payout_in(work.posting, payout.pk).total, len(sums_of_list(work, batch=payout.pk))) == (Decimal("0.60"), 2)
+    lines = payout_file(work, payout).text
+    assert lines == f"{pid(0)},0.30\n{pid(2)},0.30\n"
+
+    decide(work, third.row(), decision, "too late")
+    decide(work, second.row(), "reinstate")
+    assert payout_file(work, payout, again=True).text == lines
+    assert bonus_list(work, study) == f"{pid(1)},0.30\n"
+
+
+def test_a_batch_that_has_lost_everyone_gives_no_file(work, study):
+    (worker,) = finishers(study, 1)
+    payout = issue_payout(work, study)
+    decide(work, worker.participant, "reject", "a bot")
+    with pytest.raises(Refusal, match="Everyone in batch"):
+        payout_file(work, payout)
+
+
+def test_with_a_shared_code_the_file_shows_the_code_that_the_worker_saw(work):
+    change_terms(work.posting, reward=1)
+    link = add_link(work, "link", completion_code="SAKURA")
+    assert Visitor(link, "ann").finish()["code"] == "SAKURA"
+    assert bonus_list(work, link).endswith("ann,SAKURA,1.00,GBP\r\n")
+
+
+def test_each_list_can_be_checked_against_the_work_behind_it(work, study, researcher, api):
+    worker = Visitor(study, **from_prolific(0))
+    worker.skip(), worker.finish()
+    change_worker(worker.row(), extra_bonus=1)
+    page = reverse("crowd:lines", args=[work.posting.pk])
+
+    def amounts(**query):
+        shown = researcher.get(page, query)
+        assert pid(0) in shown.text and "skips often" in shown.text
+        (line,) = api.get("/api/v1/rounds/round/pay/lines/", query).json()
+        assert [line[part] for part in ("reward", "fee", "bonus", "extra_bonus")] == ["1.50", "0.00", "0.20", "1.00"]
+        assert (line["worker"]["dialogues"], line["worker"]["skipped"]) == (2, 1)
+        return str(shown.context["total"]), line["amount"]
+
+    assert amounts(link=study.pk) == ("1.20", "1.20")
+    assert amounts(link=study.pk, approvals="true") == ("1.50", "1.50")
+    assert "£1.20" in hatan("crowd", "lines", "round") and pid(0) in hatan("crowd", "lines", "round", "--approvals")
+    payout = issue_payout(work, study)
+    assert amounts(batch=payout.pk) == ("1.20", "1.20")
+    assert hatan_json("crowd", "lines", "round", "--batch", payout.pk)["lines"][0]["in_batches"] == "1.20"

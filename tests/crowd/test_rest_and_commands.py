@@ -28,7 +28,7 @@ def test_a_prolific_study_over_rest(round):
     assert (rejected["status"], rejected["earned"]) == ("rejected", "0.00")
     assert api.patch(f"{ROUND}/workers/{first['id']}/", {"extra_bonus": "1"}).json()["earned"] == "2.80"
     assert api.get(f"{ROUND}/pay/").json()["accounts"] == [
-        {"link": link["id"], "workers": 1, "finished": 1, "due": "1.30"}
+        {"link": link["id"], "study": ids_of(0)["STUDY_ID"], "workers": 1, "finished": 1, "due": "1.30"}
     ]
     assert api.get(f"{ROUND}/links/{link['id']}/approvals/?ids=participant").text == f"{PID}\n"
 

@@ -1,4 +1,4 @@
-"""Workers who come in by any way, through the worker API."""
+"""Workers who come in by any kind of link, through the worker API."""
 
 from datetime import timedelta
 
@@ -33,6 +33,13 @@ class Visitor(ApiWorker):
 
     def consent(self, agree=True, **body):
         return self.post("consent/", {"agree": agree, **body}).json()
+
+    def skip(self):
+        return self.post(f"assignments/{self.take()['id']}/skip/").json()
+
+    def label(self, dialogues, label="NB"):
+        for _ in range(dialogues):
+            assert self.submit(self.take(), label).status_code == 200
 
     def row(self):
         return Participant.objects.get(pk=self.participant.pk)

@@ -12,7 +12,7 @@ from crowd.management.arguments import add_actions
 from crowd.models import Link, Participant, Payout, Posting
 from crowd.queries.codes import check_codes
 from crowd.queries.links import link_in
-from crowd.queries.pay import accounts_of, payout_in, payouts_of, summarise
+from crowd.queries.pay import accounts_of, lines_of, payout_in, payouts_of, summarise, sums_of_list
 from crowd.queries.workers import participant_named, participants_in, people_of, select_participants, worker_named
 from crowd.work import work_named
 
@@ -80,7 +80,7 @@ class Command(CommandWithActions):
     def do_reject(self, options: Options) -> None:
         self.for_each_worker(lambda it: workers.decide(self.work, it, options["action"], **self.given("reason")))
 
-    do_exclude = do_reinstate = do_reject
+    do_exclude = do_reinstate = do_preview = do_reject
 
     def do_change_worker(self, options: Options) -> None:
         self.for_each_worker(lambda it: workers.change_worker(it, **self.given(*workers.CHANGEABLE)))
@@ -89,6 +89,12 @@ class Command(CommandWithActions):
         worker = worker_named(options["worker"])
         workers.erase_worker(worker, **self.given("even_if_unpaid"))
         self.reply(options, {"name": worker.name}, f"Erased. Their votes stay under {worker}.")
+
+    def do_clashes(self, options: Options) -> None:
+        clashes = self.work.clashes()
+        names = participants_in(self.posting).in_bulk({clash.participant_id for clash in clashes})
+        data = serializers.ClashSerializer(clashes, many=True).data
+        self.reply(options, {"clashes": data}, printing.clashes(clashes, names))
 
     def for_each_worker(self, change: Callable[[Participant], None]) -> None:
         """A name that is wrong stops it before anything changes."""
@@ -116,14 +122,22 @@ class Command(CommandWithActions):
         self.reply(options, {**data, **listed}, printing.pay(self.posting.currency, summary, accounts, batches))
 
     def do_approvals(self, options: Options) -> None:
-        study = self.link_among(list(self.posting.links.filter(kind=Kind.PROLIFIC)), "There is no Prolific study.")
-        assert study
-        self.give(lambda: files.approval_list(self.work, study, **self.given("ids")))
+        link = self.prolific_link()
+        self.give(lambda: files.approval_list(self.work, link, **self.given("ids", "study", "part")))
 
     def do_issue(self, options: Options) -> None:
-        due = [account.link for account in accounts_of(self.work) if account.due]
-        link = self.link_among(due, "Nothing is due. `hatan crowd pay` lists the batches so far.")
-        self.give(lambda: self.file_of(payouts.issue_payout(self.work, link)))
+        link = self.link_that_is_due()
+        self.give(lambda: self.file_of(payouts.issue_payout(self.work, link, **self.given("study"))))
+        if left := sum(len(account.due) for account in accounts_of(self.work) if account.link == link):
+            self.stderr.write(f"{left:,} more of this link's workers are due. Issue another batch.", style_func=str)
+
+    def do_lines(self, options: Options) -> None:
+        link = (
+            None if "batch" in options else self.prolific_link() if "approvals" in options else self.link_that_is_due()
+        )
+        sums = sums_of_list(self.work, link=link.pk if link else None, **self.given("batch", "study", "approvals"))
+        lines = lines_of(self.work, sums)
+        self.reply(options, {"lines": serializers.PayLineSerializer(lines, many=True).data}, printing.pay_lines(lines))
 
     def do_batch(self, options: Options) -> None:
         payout = payout_in(self.posting, options["batch"])
@@ -137,6 +151,17 @@ class Command(CommandWithActions):
         self.reply(
             options, {"codes": serializers.CodeFindingSerializer(found, many=True).data}, printing.findings(found)
         )
+
+    def prolific_link(self) -> Link:
+        every = list(self.posting.links.filter(kind=Kind.PROLIFIC))
+        named = [link for link in every if link.submissions.filter(study_id=self.options.get("study")).exists()]
+        link = self.link_among([*(named or every)], "There is no Prolific study.")
+        assert link
+        return link
+
+    def link_that_is_due(self) -> Link | None:
+        due = [it.link for it in accounts_of(self.work) if it.due and self.options.get("study", it.study) == it.study]
+        return self.link_among(list(dict.fromkeys(due)), "Nothing is due. `hatan crowd pay` lists the batches so far.")
 
     def link_among(self, candidates: list[Link | None], if_none: str) -> Link | None:
         if "link" in self.options:
