@@ -108,7 +108,7 @@ def _described(round: Round, page: list[dict[str, Any]]) -> list[dict[str, Any]]
         for participant_id, name, group in participants.values_list("id", "worker__name", "group")
     }
     corrections = defaultdict(list)
-    earlier = Correction.objects.filter(judgement__in=[row["id"] for row in page])
+    earlier: Any = Correction.objects.filter(judgement__in=[row["id"] for row in page])
     for correction in earlier.values("judgement", "label", "path", "comment", "corrected_at"):
         corrections[correction.pop("judgement")].append(correction | {"path": correction["path"].split()})
     simulated = round.origin == Round.Origin.SIMULATED

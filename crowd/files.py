@@ -47,7 +47,9 @@ def approval_list(
     if missing := list(listed.values()).count(""):
         raise Refusal(f"{missing} of these workers came without a SESSION_ID. List participant ids instead.")
     note_listed(listed)
-    name = "-".join(filter(None, [work.title, "approve", study or str(link.pk), len(parts) > 1 and f"part{part}"]))
+    name = "-".join(
+        filter(None, [work.title, "approve", study or str(link.pk), f"part{part}" if len(parts) > 1 else ""])
+    )
     return File(f"{name}.txt", "".join(f"{line}\n" for line in listed.values()))
 
 

@@ -65,13 +65,9 @@ def erase(participant: Participant) -> None:
     participant.judgements.update(comment="", extra=None)
     participant.assignments.filter(state=State.LEASED).update(state=State.LAPSED)
     participant.assignments.exclude(skip_reason="").update(skip_reason="")
-    row: Assignment | Clash
-    for row in (
-        *participant.assignments.exclude(answers__isnull=True),
-        *Clash.objects.filter(assignment__participant=participant),
-    ):
-        row.answers = [answer | {"comment": ""} for answer in row.answers or []]
-        row.save(update_fields=["answers"])
+    for rows in (participant.assignments.all(), Clash.objects.filter(assignment__participant=participant)):
+        for pk, answers in list(rows.filter(answers__isnull=False).values_list("pk", "answers")):
+            rows.filter(pk=pk).update(answers=[answer | {"comment": ""} for answer in answers or ()])
 
 
 def _refilled(round: Round, participant: Participant, excluded: QuerySet[Assignment]) -> list[int]:

@@ -144,7 +144,7 @@ def _always_alike(chosen: str, *, has_checks: bool) -> set[int]:
     if has_checks:
         checks = Assignment.objects.filter(participant__in=labels, exercise__kind="check", answers__isnull=False)
         for pk, answers in checks.values_list("participant", "answers"):
-            labels[pk].update(answer["label"] for answer in answers)
+            labels[pk].update(answer["label"] for answer in answers or ())
     return {pk for pk, given in labels.items() if len(given) == 1 and given.total() >= FEWEST_ANSWERS_ALIKE}
 
 

@@ -96,7 +96,8 @@ def check_codes(work: Work, pasted: str) -> list[Finding]:
     """At least one finding for each line that isn't blank."""
     if len(pasted) > MOST_CHARACTERS:
         raise Refusal(f"Paste at most {MOST_CHARACTERS:,} characters at a time.")
-    book, findings = CodeBook(work.posting), []
+    book = CodeBook(work.posting)
+    findings: list[Finding] = []
     claims = []
     for number, text in enumerate(pasted.splitlines(), 1):
         line = _plain(text)
