@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,7 +28,7 @@ from exchange.records import (
 from exchange.shelf import Shelf
 from exchange.sources import repeated
 from exchange.turns import finish, in_order, moment, settle, signature
-from exchange.words import PROMPT, SYSTEM, USER, keyword
+from exchange.words import PROMPT, SYSTEM, USER, is_personal, keyword, words_in
 
 Parts = list[DialogueRecord]
 Owned = list[tuple[TurnRecord, dict[str, Any]]]  # the other fields of each row, with the turn that it ends in
@@ -93,7 +93,8 @@ class Assembly:
             rank = moment(part.turns[0].order)
         settle(part, system_is_bot=self.reading.system_is_bot(part.file))
         # Each request of one dialogue starts with the same question and the same first reply.
-        opening = next((n for n, turn in enumerate(part.turns) if turn.speaker == SYSTEM), 0) + 1
+        answered = (n for n, (a, b) in enumerate(pairwise(part.turns), 2) if (a.speaker, b.speaker) == (USER, SYSTEM))
+        opening = next(answered, len(part.turns))
         key = part.thread or self.threads.get(part.follows) or self.threads.get(part.response_id)
         key = key or f"\n{hash((part.context, *map(signature, part.turns[:opening])))}"
         self.threads |= dict.fromkeys(filter(None, (part.response_id, part.follows)), key)
@@ -328,15 +329,27 @@ def _share_out(dialogue: DialogueRecord, owned: Owned) -> None:
     for _, fields in owned:
         for name, value in fields.items():
             values[name].append(value)
-    of_voters = {name for turn in dialogue.turns for vote in turn.votes if vote.extra for name in parsed(vote.extra)}
-    single = {name: it[0] for name, it in values.items() if it.count(it[0]) == len(it) and name not in _OF_A_TURN}
-    for name in of_voters & single.keys():
-        given = (parsed(vote.extra).get(name) for turn in dialogue.turns for vote in turn.votes if vote.extra)
-        if any(value != single[name] for value in given):
-            del single[name]
+    votes = [vote for turn in dialogue.turns for vote in turn.votes]
+    of_voters = defaultdict(list)
+    for extra in {vote.extra for vote in votes}:
+        for name, value in parsed(extra).items():
+            of_voters[name].append(value)
+
+    def is_the_dialogues(name: str, given: list[Any]) -> bool:
+        may_be_a_voters = votes and is_personal(name) and "user" not in words_in(name)
+        return not may_be_a_voters and name not in _OF_A_TURN and all(it == given[0] for it in given + of_voters[name])
+
+    single = {name: given[0] for name, given in values.items() if is_the_dialogues(name, given)}
     dialogue.extra = extra_json(single | parsed(dialogue.extra))
+    moved = {name for name in single if len(values[name]) == len(owned)}
     for turn, fields in owned:
-        if own := {name: it for name, it in fields.items() if name not in single or len(values[name]) < len(owned)}:
+        # An annotator's details stay with their votes alone, and so are erased with them.
+        own = {
+            key: it
+            for key, it in fields.items()
+            if key not in moved and not (it in of_voters[key] and is_personal(key))
+        }
+        if own:
             turn.extra = extra_json(own | parsed(turn.extra))
 
 

@@ -1,6 +1,5 @@
 """What the writers are given: dialogues with their votes and what follows from them."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -15,17 +14,12 @@ from core.errors import Refusal
 from corpus.models import Corpus
 from exchange import limits
 from exchange.records import CALL, MESSAGE, RESULT
-from exchange.words import words_in
+from exchange.words import is_personal
 
 THRESHOLD_HELP = "PB or B is the majority label only with at least this share of the votes. Otherwise it is NB."
 ON_REQUEST = (Judgement.Status.SURPLUS.value, Judgement.Status.EXCLUDED.value)
 
 
-_PERSONAL = re.compile(
-    r" (\w*mail\w*|ip\w{0,7}|address|phone|tel|(?<!model )(?<!system )name|(user|first|last|full|sur|nick)name|pid|"
-    r"(user|speaker|account|participant) ?(id|uuid|agent)?|annotator\w*|rater|coder|judge|worker\w*|prolific\w*|"
-    r"birth\w*|age|gender|\w*(メール|氏名|名前|住所|電話|評価者|作業者)\w*) "
-)
 TOOL_FIELDS = ("name", "tool_call_id")  # of a tool's result, which are part of the dialogue for every audience
 
 
@@ -106,11 +100,6 @@ class Export:
         if any(round.version.is_breakdown for round in self.rounds):
             about["threshold"] = self.threshold
         return about | looks
-
-
-def is_personal(field: str) -> bool:
-    """Whether a field's name suggests that it tells who someone is."""
-    return bool(_PERSONAL.search(f" {' '.join(words_in(field))} "))
 
 
 def _impersonal(fields: dict[str, Any]) -> dict[str, Any]:

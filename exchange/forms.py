@@ -10,12 +10,13 @@ from core.errors import Refusal
 from core.fields import NAME_LENGTH, check_name
 from exchange import limits
 from exchange.actions.releases import license_id
-from exchange.exports import ON_REQUEST, THRESHOLD_HELP, is_personal
+from exchange.exports import ON_REQUEST, THRESHOLD_HELP
 from exchange.files import TOO_LARGE
 from exchange.formats.reading import parse_speakers
 from exchange.mapping import FieldMap
 from exchange.options import OPTION_LENGTH, OPTIONS, TEXT_OPTIONS, reworded
 from exchange.sources import DATA_SUFFIXES
+from exchange.words import is_personal
 from taxonomy.models import Version
 
 

@@ -146,16 +146,21 @@ def survey(record: dict[str, Any]) -> list[Found]:
         found.append(Found(name, OTHER, f"a list of {len(value)}"))
         values: dict[str, dict[str, None]] = {}
         for item in value[:20]:
-            for key, inner in _leaves(item):
+            for key, inner in _leaves(item, is_message=True):
                 values.setdefault(key, {})[example(inner)] = None
+        if len(value) == 1 and not any(keyword(it) in ROLE_OF for seen in values.values() for it in seen):
+            continue
         found += [Found(key, OTHER, " | ".join(seen)[:200], name) for key, seen in list(values.items())[:20]]
     return found[:500]
 
 
-def _leaves(record: dict[str, Any], prefix: str = "", depth: int = 3) -> Iterator[tuple[str, Any]]:
+def _leaves(
+    record: dict[str, Any], prefix: str = "", depth: int = 3, *, is_message: bool = False
+) -> Iterator[tuple[str, Any]]:
     for key, value in list(record.items())[:MOST_SHOWN]:
-        if isinstance(value := unwrapped(value), dict) and value and depth:
-            yield from _leaves(value, f"{prefix}{key}.", depth - 1)
+        value = value if is_message else unwrapped(value)  # a tool's result is text, even if it is JSON
+        if isinstance(value, dict) and value and depth:
+            yield from _leaves(value, f"{prefix}{key}.", depth - 1, is_message=is_message)
         elif value is not None:
             yield prefix + key, value
 

@@ -23,6 +23,11 @@ _ROLES = {
 }
 ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _PLACEHOLDERS = {"-", "--", "---", "–", "—", "ー", "−", ".", "/", "n/a", "n.a.", "na", "#n/a", "nan", "null"}
+_PERSONAL = re.compile(
+    r" (\w*mail\w*|ip\w{0,7}|address|phone|tel|(?<!model )(?<!system )name|(user|first|last|full|sur|nick)name|pid|"
+    r"(user|speaker|account|participant) ?(id|uuid|agent)?|annotator\w*|rater|coder|judge|worker\w*|prolific\w*|"
+    r"birth\w*|age|gender|\w*(メール|氏名|名前|住所|電話|評価者|作業者)\w*) "
+)
 _BREAKDOWN_MARKS = {"NB": "O○◯〇⚪", "PB": "T△▲", "B": "X×✕✖✗☓❌"}
 
 
@@ -40,6 +45,12 @@ def keyword(text: str) -> str:
 def words_in(name: str) -> list[str]:
     """Those of "goldLabel" or "gold_label 2", so that "Goldberg" is not taken for "gold"."""
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold())
+
+
+@lru_cache(maxsize=4096)
+def is_personal(field: str) -> bool:
+    """Whether a field's name suggests that it tells who someone is."""
+    return bool(_PERSONAL.search(f" {' '.join(words_in(field))} "))
 
 
 def role_of(word: str) -> str:

@@ -58,7 +58,7 @@ def _chatgpt_message(message: Fields) -> Json | None:
         }
         return {"role": "developer", "content": plain_text(list(Fields(given, message.path).rest.values()))}
     if kind == "thoughts":
-        return {"role": "assistant", "content": "", "reasoning": plain_text(content.get("thoughts"))}
+        return {"type": "reasoning", "content": content.get("thoughts")}
     is_hidden = about.get("is_visually_hidden_from_conversation")
     if kind in _UNSEEN or (
         parts in ("", [""])

@@ -56,7 +56,10 @@ def read_message(value: Any, path: str, at: str, reading: Reading) -> TurnRecord
     message = Fields(_opened(value) | given, path)
     if not message.find("content") and message.rest.get("type") in _NOT_MESSAGES:
         return None
-    turn = _item(message, place, reading) or _message(message, place, reading)
+    item = _item(message, place, reading)
+    if item and item.kind == MESSAGE and not item.reasoning:  # reasoning that the provider keeps to itself
+        return None
+    turn = item or _message(message, place, reading)
     turn.order = order_of(message, reading)
     if reading.map.fields.get("turn"):
         with located(path):

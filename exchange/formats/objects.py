@@ -15,6 +15,7 @@ from exchange.words import keyword
 
 _COLLECTIONS = ("conversations", "dialogues", "dialogs", "data", "records", "rows", "sessions", "threads", "chats")
 _NOT_IDS = (*chat.LISTS, *chat.USUAL["reply"], *chat.USUAL["user"], "inputs", "chosen", "conversation_a")
+_READ_AS_THEY_ARE = ("tool_calls", "function_call", "tool_call_id", "refusal", "reasoning", "reasoning_content")
 
 
 def read_objects(objects: Iterable[tuple[str, str, Any]], source: Source, reading: Reading) -> Iterator[DialogueRecord]:
@@ -154,7 +155,7 @@ def _with_roles(found: list[Found], reading: Reading) -> list[Found]:
     listed = reading.map.fields.get("messages", usual)
     in_list, in_row = ("role", "content", "label", "comment", "annotator"), ("user", "reply")
     is_row = not listed and not names.keys() & set(map(keyword, chat.USUAL["role"]))
-    roles = {}
+    roles = {(name, listed): "" for name in _READ_AS_THEY_ARE}
     for role, spellings in chat.USUAL.items():
         inside = listed if role in in_list else ""
         among = {keyword(field.name): field.name for field in found if field.inside == inside}

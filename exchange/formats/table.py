@@ -42,6 +42,7 @@ from exchange.words import (
     TOOL_CALL,
     USER,
     folded,
+    is_personal,
     is_placeholder,
     keyword,
     whole_number,
@@ -325,20 +326,12 @@ class _Rows:
             if cell := self._label(row[column], turn):
                 self.votes += 1
                 turn.votes.append(Vote(headers[column], cell, row=number))
-        if not label and comment and not (comment.strip() and not is_placeholder(comment)):
-            comment = ""
-        is_reply = turn.speaker not in (USER, TOOL, PROMPT) and turn.kind not in (RESULT, INSTRUCTION)
-        has_author = annotator or "annotator" in columns.at or "comment" in self.reading.map.fields
-        is_note = bool(not label and comment and is_reply and has_author)
-        if not label and comment and not is_note:
-            others[headers[columns.at["comment"]]] = _with_earlier(comment, headers[columns.at["comment"]], turn)
-            turn.extra = extra_json(parsed(turn.extra) | others)
-        elif others and not (annotator and (label or is_note) and "annotator" in columns.at):
-            if self.has_exchanges:
-                part.extra = extra_json(others | parsed(part.extra))
-            else:
-                turn.extra = extra_json(others | parsed(turn.extra))
-            others = {}
+        is_note = not label and self._is_note(comment, annotator, turn)
+        if not label and not is_note and comment.strip():
+            name = headers[columns.at["comment"]]
+            turn.extra = extra_json(parsed(turn.extra) | {name: _with_earlier(comment, name, turn)})
+        if others:
+            others = self._keep_others(others, part, turn, has_label=bool(label), is_note=is_note, annotator=annotator)
         if not label and not is_note:
             return
         if columns.annotators and not annotator and label:
@@ -358,6 +351,34 @@ class _Rows:
                 annotator, label, comment, extra, status.strip() or "counted", path, time, group.strip(), reason, number
             )
         )
+
+    def _is_note(self, comment: str, annotator: str, turn: TurnRecord) -> bool:
+        if not comment.strip() or is_placeholder(comment):
+            return False
+        is_reply = turn.speaker not in (USER, TOOL, PROMPT) and turn.kind not in (RESULT, INSTRUCTION)
+        return is_reply and bool(annotator or "annotator" in self.columns.at or "comment" in self.reading.map.fields)
+
+    def _keep_others(
+        self,
+        others: dict[str, str],
+        part: DialogueRecord,
+        turn: TurnRecord,
+        *,
+        has_label: bool,
+        is_note: bool,
+        annotator: str,
+    ) -> dict[str, str]:
+        """Gives the row's other fields to its turn, but for those that it returns for the row's vote."""
+        if has_label and annotator and "annotator" in self.columns.at:
+            return others
+        personal = {name: it for name, it in others.items() if is_personal(name)} if has_label or is_note else {}
+        if is_note and personal:
+            self.reading.note(f"A note with no label has no fields of its own, so it lost its {', '.join(personal)}.")
+        owner = part if self.has_exchanges else turn
+        owner.extra = extra_json(
+            {name: it for name, it in others.items() if name not in personal} | parsed(owner.extra)
+        )
+        return personal
 
     def _label(self, cell: str, turn: TurnRecord) -> str:
         """Empty for "-", "n/a" and the like, unless the taxonomy has such a label."""

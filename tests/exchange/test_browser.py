@@ -39,3 +39,20 @@ def test_from_a_folder_to_a_download_and_a_release(site, page, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the release").click()
     assert "data/turns.parquet" in unzipped(Path(download.value.path()).read_bytes())
+
+
+def test_a_log_with_its_own_names_is_mapped_in_the_preview(site, page, real_data):
+    site.add_admin()
+    site.serve_with_workers()
+    sign_in(page, site.url)
+    page.goto(f"{site.url}/admin/corpora/import/")
+    page.get_by_label("File or zip").set_input_files(real_data / "tau-bench.zip")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Try messages=traj").click()
+    expect(page.locator(".chat")).to_contain_text("get_user_details")
+    for field in ("task_id", "trial"):
+        page.get_by_label(f"Read {field} as").select_option("Dialogue id")
+    page.get_by_role("button", name="Preview with these roles").click()
+    expect(page.get_by_role("heading", name="First dialogue")).to_contain_text("0-0")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("with 50 dialogues")).to_be_visible()

@@ -23,7 +23,7 @@ from exchange.actions import releases
 from exchange.actions.exports import FORMATS
 from exchange.actions.imports import queue_check, queue_import
 from exchange.actions.releases import public_export, queue_release, write_release
-from exchange.exports import is_personal
+from exchange.words import is_personal
 from jobs.models import Job
 from tests.exchange.files import HEADER, exported, json_lines, unzipped
 from tests.support.clients import api_client
@@ -133,3 +133,15 @@ def test_an_erased_annotator_leaves_the_import_jobs_and_the_uploads(db, research
     assert not any(map(default_storage.exists, stored))
     assert "This upload is gone" in researcher.get(reverse("exchange:preview", args=[check.pk])).text
     assert "Created the corpus" in Job.objects.get(function="import", state="done").result["message"]
+
+
+@pytest.mark.parametrize("annotator", ["column", "option"])
+def test_an_annotators_details_on_every_row_are_erased_with_them(desk, annotator):
+    table = "\n".join(PEOPLE.splitlines()[:3])
+    options = {} if annotator == "column" else {"annotator": "Hanako Sato"}
+    round = desk.load(
+        "x.csv", table.replace("annotator,", "").replace("Hanako Sato,", "") if options else table, **options
+    ).round
+    assert b"sato@example.org" in exported(round, "jsonl")
+    erase_worker(Worker.objects.get())
+    assert not SECRETS.search(exported(round, "jsonl").decode())

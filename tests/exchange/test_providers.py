@@ -25,6 +25,7 @@ ITEMS = [
     {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": "Hm."}], "encrypted_content": "x"},
     {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "weather", "arguments": json.dumps(CITY)},
     {"type": "function_call_output", "call_id": "c1", "output": "wet"},
+    {"type": "reasoning", "id": "rs_2", "summary": [], "content": None},
 ]
 SAID = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Yes.", "annotations": []}]}
 ANTHROPIC = [
