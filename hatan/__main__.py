@@ -9,7 +9,7 @@ from hatan import __version__
 SECTIONS = {
     "Start": ["demo", "serve", "user", "token"],
     "Dialogues": ["import", "corpus", "batch", "system", "collection"],
-    "Labelling": ["taxonomy", "round", "crowd", "exercise"],
+    "Labelling": ["taxonomy", "round", "crowd", "panel", "exercise"],
     "Results": ["findings", "report", "compare", "history", "review", "notes", "export", "release"],
     "Models and detectors": ["model", "detect", "score", "runs"],
     "Operating": ["worker", "beat", "health", "backup", "restore"],

@@ -14,7 +14,7 @@ from access.models import can_change
 from access.pages import admin_page, render_page, researcher_page
 from agreement.queries.labels import RULES
 from agreement.queries.reports import headlines
-from annotation.actions.rounds import close_round, first_places, open_round
+from annotation.actions.rounds import close_round, first_places, is_full, open_round
 from annotation.models import Assignment, Round
 from annotation.queries.rounds import has_work, progress_of
 from core.errors import Refusal
@@ -55,6 +55,7 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
     if can_change(request.user):
         context["link"] = main_link(round.posting) if round.origin == Round.Origin.WORKERS else None
         context["is_local"] = site_is_local()
+        context["can_open"] = round.origin == Round.Origin.WORKERS and not is_full(round.pk)
         context["model_count"] = round.model_annotators.count()
         context["can_delete"] = round.state != Round.State.OPEN and not has_work(round)
         if round.version.is_breakdown and round.state == Round.State.CLOSED and context["progress"].filled:
@@ -74,7 +75,7 @@ def _progress(round: Round) -> dict[str, Any]:
     return {
         "round": round,
         "progress": progress_of([round])[round.pk],
-        "workers": round.posting.participants.count(),
+        "workers": round.posting.participants.filter(is_preview=False).count(),
         "at_work": leases.count() if round.state == Round.State.OPEN else 0,
         "headline": headlines([round]).get(round.pk),
     }

@@ -96,14 +96,32 @@ def site(request, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
         pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+    return playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright):
+    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
+        pytest.skip("Firefox is not on PATH")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program)  # the channel of stock builds
+
+
+@pytest.fixture
+def browser(request):
+    """Chromium, unless the test parametrizes it indirectly with "firefox"."""
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
