@@ -35,7 +35,9 @@ def places_left(collection: Collection, chat: Chat) -> int:
 def settle(collection: Collection, chat: Chat) -> None:
     """A complete chat lands in the corpus if its system has a place left. Otherwise it is kept apart, and paid."""
     left = places_left(collection, chat)
-    if collection.state == Collection.State.OPEN and left > 0:
+    if chat.participant.is_preview:
+        chat.state = State.EXCLUDED
+    elif collection.state == Collection.State.OPEN and left > 0:
         land(collection, chat)
     else:
         chat.state = State.SURPLUS
