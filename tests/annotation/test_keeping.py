@@ -88,6 +88,7 @@ def test_a_half_done_dialogue_is_finished_after_its_place_was_taken(worker):
 
 def test_two_workers_in_one_browser_are_kept_apart(worker):
     round = begin(worker)
+    Link.objects.update(shared_computers=True)
     fail_to_send(worker, "3")
     second = WorkerPage(worker.page.context.new_page())
     worker.page.close()
@@ -100,13 +101,11 @@ def test_two_workers_in_one_browser_are_kept_apart(worker):
 
 def test_a_link_that_asks_for_no_id_resumes_or_takes_a_new_person(worker):
     round = make_round(dialogues=1)
-    Link.objects.update(asks_id=False)
+    Link.objects.update(asks_id=False, shared_computers=True)
     first_code = worker.open(link_to(round)).finish()
+    assert worker.open(link_to(round)).code() == first_code
     worker.part("changeWorker").click()
     worker.page.click("button[value=start]")
-    assert worker.code() == first_code
-    worker.part("changeWorker").click()
-    worker.page.click("button[value=new]")
     assert worker.finish() not in ("", first_code)
     assert round.judgements.count() == 4
 
