@@ -26,7 +26,9 @@ def dialogues_to_label(user: Account) -> "QuerySet[Task, int]":
     It runs no query by itself, and can be used inside one.
     """
     mine = participations_of(user)
-    over = mine.filter(Q(finished_at__isnull=False) | Q(excluded_at__isnull=False)).values("posting")
+    over = mine.filter(Q(finished_at__isnull=False) | Q(excluded_at__isnull=False) | Q(has_left_seat=True)).values(
+        "posting"
+    )
     rounds = Round.objects.filter(state=Round.State.OPEN, posting__in=invitations_of(user).values("posting"))
     taken = Assignment.objects.filter(task=OuterRef("pk"), participant__in=mine)
     tasks = Task.objects.filter(round__in=rounds.exclude(posting__in=over))
