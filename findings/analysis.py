@@ -45,6 +45,7 @@ def findings_for(question: Question) -> Findings:
     )
     if question.model:
         cautions.check_sample(study, [it.part for it in measured])
+    pairs = []
     if findings.is_random and measured:
         pairs = list(combinations(measured, 2))
         if question.against:
@@ -55,7 +56,8 @@ def findings_for(question: Question) -> Findings:
         findings.main_differences = _differences(pairs, findings.shown(main=True))
         if not (question.model or question.against or study.by in (BEFORE, POSITION)):
             findings.plan = _plan(findings, measured)
-    findings.cautions, findings.notes = list(cautions.cautions(findings, study)), list(cautions.notes(findings, study))
+    findings.cautions = list(cautions.cautions(findings, study, [(one.part, other.part) for one, other in pairs]))
+    findings.notes = list(cautions.notes(findings, study))
     return findings
 
 
@@ -124,7 +126,7 @@ def _measure(part: Part, columns: list[Column]) -> _Measured | None:
         final = material.by_final_labels
         group.final_rates = named(final.rates(turns))
         group.without_final_label = int((turns & stages.own.judged & ~final.own.judged).sum())
-        group.recovery = _recovery(part)
+        group.recovery = _recovery(part) if material.columns.sound in columns else None
     return _Measured(part, estimate, group)
 
 

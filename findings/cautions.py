@@ -16,10 +16,11 @@ from findings.stats.stages import TwoStages
 from findings.study import Part, Study
 
 _FEW_DIALOGUES = 10
+_SHARED_PANEL = 0.5  # of the votes
 _UNEQUAL_PANELS, _UNEQUAL_SAMPLES = 1.25, 1.1
 
 
-def cautions(findings: Findings, study: Study) -> Iterator[str]:
+def cautions(findings: Findings, study: Study, compared: list[tuple[Part, Part]]) -> Iterator[str]:
     """These go along with every table and figure."""
     question = findings.question
     rounds = [stage.round for material in study.materials for stage in material.reading.stages]
@@ -34,12 +35,27 @@ def cautions(findings: Findings, study: Study) -> Iterator[str]:
         yield f"The rates are corrected: from people's labels on a sample and the labels of the model {question.model}."
         if any(round.origin == Round.Origin.IMPORTED for round in rounds):
             yield "People's labels were imported, and are assumed to be on a random sample."
+    if _have_other_panels(compared):
+        yield (
+            "Some of the compared groups were mostly judged by different annotators, too few to allow for. A "
+            "difference between them may be one of strictness."
+        )
     panels = [group.panel for group in findings.groups]
     if findings.columns.has_source and panels and max(panels) > _UNEQUAL_PANELS * min(panels):
         yield (
             f"The groups had from {min(panels):.1f} to {max(panels):.1f} votes per turn in the breakdown round. That "
             "changes how much is “not categorised”, so a category's rates are not fully comparable."
         )
+
+
+def _have_other_panels(compared: list[tuple[Part, Part]]) -> bool:
+    parts = {part.name: part for pair in compared for part in pair if not part.material.by_votes.own.is_crowd}
+    loads = {name: part.material.by_votes.own.loads(part.turns) for name, part in parts.items()}
+    return any(
+        sum(min(share, loads[other.name].get(who, 0)) for who, share in loads[one.name].items()) < _SHARED_PANEL
+        for one, other in compared
+        if loads.get(one.name) and loads.get(other.name)
+    )
 
 
 def notes(findings: Findings, study: Study) -> Iterator[str]:

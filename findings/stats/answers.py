@@ -84,6 +84,11 @@ class Answers:
         """By vote, a key of its dialogue and, in a crowd, its annotator."""
         return sheet_keys(self.dialogue[self.turn], self.annotator if self.is_crowd else ANONYMOUS)
 
+    def loads(self, turns: np.ndarray) -> dict[int, float]:
+        """Each annotator's share of the votes on these turns."""
+        annotators, votes = np.unique(self.annotator[turns[self.turn]], return_counts=True)
+        return dict(zip(annotators.tolist(), (votes / votes.sum()).tolist(), strict=True))
+
     def of_previous(self, by_turn: np.ndarray) -> np.ndarray:
         return by_turn[self.previous] * (self.previous != NO_TURN)
 

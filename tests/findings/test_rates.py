@@ -144,6 +144,13 @@ def test_two_rounds_are_compared_as_wholes_or_group_by_group():
     }
 
 
+def test_a_difference_between_two_small_panels_may_be_one_of_strictness():
+    now = clear_winner("now")
+    same, other = (voted_round(dict.fromkeys(who, ["B"] * 160), who, corpus=now.corpus) for who in ("ab", "cd"))
+    assert found(now, "--against", same.name)["cautions"] == []
+    assert "may be one of strictness" in found(now, "--against", other.name)["cautions"][0]
+
+
 def test_rounds_that_cannot_be_compared_are_refused():
     round, other = clear_winner(), voted_round({"a": ["U1", "U2"]}, "other", taxonomy="td")
     with pytest.raises(CommandError, match="no category in common"):
