@@ -140,17 +140,22 @@ def _ranked(findings: Findings, clear: list[Difference]) -> list[Sentence]:
     if len(clear) <= 1:
         return [_compared(findings, it) for it in clear]
     column, pairs = clear[0].column, [_low_and_high(it) for it in clear]
-    ranked = sorted(findings.groups, key=lambda group: group.all_rates[column.code].rate)
+
+    def rate(group: Group) -> float:
+        return group.all_rates[column.code].rate
+
+    ranked = sorted(findings.groups, key=rate)
     below: dict[tuple[Group, ...], list[Group]] = defaultdict(list)
     for group in ranked:
         if higher := tuple(other for other in ranked if (group, other) in pairs):
             below[higher].append(group)
 
     def named(groups: Sequence[Group]) -> str:
-        names = [f"{_name(findings, it)} ({percent(it.all_rates[column.code].rate)})" for it in groups]
+        names = [f"{_name(findings, it)} ({percent(rate(it))})" for it in groups]
         return listed(names if len(names) <= _MOST_GROUPS else [*names[:3], f"{len(names) - 3} others"])
 
-    texts = (f"{_rate_of(column)} is lower for {named(low)} than for {named(high)}." for high, low in below.items())
+    widest_first = sorted(below.items(), key=lambda it: rate(it[1][0]) - rate(it[0][-1]))
+    texts = (f"{_rate_of(column)} is lower for {named(low)} than for {named(high)}." for high, low in widest_first)
     return [Sentence(_capital(text), CLEAR) for text in texts]
 
 

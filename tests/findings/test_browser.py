@@ -14,7 +14,7 @@ def test_a_researcher_slices_the_findings_opens_turns_plans_and_shares(live, pag
     sign_in(page, live)
     page.goto(live + reverse("studio:round", args=[round.pk]))
     page.get_by_role("link", name="Findings", exact=True).click()
-    expect(page.locator(".said")).to_contain_text("Can't tell yet whether the breakdown rate differs")
+    expect(page.locator(".sentences")).to_contain_text("Can't tell yet whether the breakdown rate differs")
     assert_accessible(page)
 
     page.get_by_label("Margin, in points").fill("5")

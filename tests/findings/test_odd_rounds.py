@@ -48,5 +48,8 @@ def test_every_figure_is_a_number_inside_its_interval(seed):
         for rate in (it for group in data["groups"] for it in group["rates"].values()):
             assert 0 <= rate["interval"][0] <= rate["rate"] <= rate["interval"][1] <= 1
             assert rate["interval"][0] < rate["interval"][1]
+        if findings.headline and not (question.model or question.against):
+            for group in findings.groups:
+                assert sum(group.causes.values()) == pytest.approx(group.rates[findings.headline.code].rate)
         for row in data["differences"]:
             assert -1 <= row["interval"][0] <= row["difference"] <= row["interval"][1] <= 1
