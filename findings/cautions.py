@@ -71,7 +71,7 @@ def notes(findings: Findings, study: Study) -> Iterator[str]:
     if study.by == BEFORE:
         yield "A turn counts in each group as far as the judged turn before it got that group's votes."
         if len(set(study.materials[0].reading.systems.values())) > 1:
-            yield "Systems are pooled here, so one system's typical errors seem to follow each other. Try one at a time."
+            yield "Systems are pooled, so one system's typical errors seem to follow each other. Try one at a time."
 
 
 def _on_the_votes(findings: Findings, material: Material) -> Iterator[str]:
