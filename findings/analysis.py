@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import Refusal
-from crowd.queries.workers import earnings
+from crowd.queries.workers import Earnings
 from findings import cautions
 from findings.columns import Column, Kind
 from findings.question import BEFORE, POSITION, Question
@@ -193,7 +193,8 @@ def _needs(question: Question, part: Part, pilot: Estimate, column: int) -> Iter
         each = math.ceil(dialogues * panel / max(people, 1))
         cost = None
         if posting.reward or posting.bonus_per_dialogue:
-            cost = people * earnings(posting, bool(dialogues), each, Decimal(0))
+            earned = Earnings.at(posting, reward=bool(dialogues), fee=False, dialogues=each, extra=Decimal(0))
+            cost = people * earned.total(posting.currency)
         yield Need(
             part.name, 100 * now, panel, dialogues, workers, None if workers is None else each, cost, afresh.dialogues
         )
