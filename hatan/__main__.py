@@ -49,7 +49,7 @@ def overview() -> str:
     lines = ["Usage: hatan COMMAND …, or hatan COMMAND --help"]
     for section, names in SECTIONS.items():
         lines += ["", section]
-        for name in filter(get_commands().__contains__, names):
+        for name in names:
             first_sentence = load_command_class(get_commands()[name], name).help.partition(". ")[0]
             lines.append(f"  {name:<12}{first_sentence.rstrip('.')}")
     return "\n".join(lines)

@@ -71,9 +71,15 @@ def draw(corpus: Corpus, targets: Targets, chosen: Selection) -> tuple[Targets, 
     if not (size := chosen.sample or chosen.most_suspect):
         return targets, chosen
     candidates = {dialogue_id for dialogue_id, _ in targets}
-    # By source id, so that a seed gives the same dialogues after any import, on any database.
-    deck = [pk for _, pk in sorted(corpus.dialogues.values_list("source_id", "pk")) if pk in candidates]
-    random.Random(chosen.seed).shuffle(deck)
+    # By source id, so that a seed gives the same dialogues after any import, on any database. Systems' answers to one
+    # prompt have the ids PROMPT@SYSTEM, and are drawn together so that they can be compared in pairs.
+    by_prompt = defaultdict(list)
+    for source_id, subset, pk in sorted(corpus.dialogues.values_list("source_id", "subset", "pk")):
+        if pk in candidates:
+            by_prompt[source_id.removesuffix(f"@{subset}")].append(pk)
+    hands, chance = list(by_prompt.values()), random.Random(chosen.seed)
+    chance.shuffle(hands)
+    deck = [pk for hand in hands for pk in chance.sample(hand, len(hand))]
     if chosen.most_suspect:
         suspicion = _suspicion(_judge_named(corpus, chosen.according_to))
         deck = sorted((pk for pk in deck if pk in suspicion), key=lambda pk: -suspicion[pk])

@@ -44,7 +44,8 @@ class Action(NamedTuple):
     is_due: bool = True  # the study waits for it
 
 
-READ_REPORT = Action("Read the report", "agreement:report", is_due=False)
+SEE_FINDINGS = Action("See the findings", "findings:round", is_due=False)
+SEE_NOTES = Action("Read the notes", "notes:round", is_due=False)
 
 
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
@@ -65,7 +66,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
             "round": round,
             "progress": progress.get(round.pk),
             "headline": figures.get(round.pk),
-            "action": next_action(round, progress.get(round.pk)) if may_act else READ_REPORT,
+            "action": next_action(round, progress.get(round.pk)) if may_act else _result(round),
         }
         for round in page
     ]
@@ -102,13 +103,19 @@ def next_action(round: Any, progress: RoundProgress | None) -> Action:
     if is_empty:
         return Action("Reopen or delete", is_due=False)
     if round.is_continued:
-        return READ_REPORT
+        return _result(round)
+    if round.notes != Round.Notes.OPTIONAL and (round.version.is_breakdown or round.notes == Round.Notes.ONLY):
+        return Action("Group the notes", "notes:board")
     if round.version.is_breakdown:
         return Action("Label the errors", anchor="#errors")
     if round.newest_number > round.version.number:
         newest = f"{round.version.taxonomy}@{round.newest_number}"
         return Action(f"Next round with {newest}", "studio:next_round")
-    return READ_REPORT
+    return _result(round)
+
+
+def _result(round: Round) -> Action:
+    return SEE_NOTES if round.notes == Round.Notes.ONLY else SEE_FINDINGS
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

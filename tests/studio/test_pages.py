@@ -52,7 +52,7 @@ def test_the_dashboard_gives_each_round_its_agreement_and_next_action(researcher
         ("idle", "Hand out the link"),
         ("draft", "Check and open"),
         ("errors", "Next round with bu@2"),
-        ("continued", "Read the report"),
+        ("continued", "See the findings"),
         ("lone", "Label the errors"),
     ]
     assert rows["lone"]["headline"].value == 1

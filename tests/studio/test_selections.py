@@ -52,6 +52,13 @@ def test_a_sample_is_seeded_recorded_and_random(corpus):
     assert "A random sample of 6 of 20 dialogues (seed 0)" in hatan("round", "show", "first")
 
 
+def test_a_sample_keeps_the_answers_to_one_prompt_together(corpus):
+    for number, dialogue in enumerate(corpus.dialogues.order_by("source_id")):
+        dialogue.source_id = f"p{number // 2}@{dialogue.subset}"
+        dialogue.save()
+    assert len({name.partition("@")[0] for name in create("pairs", "--sample", 8)[1]}) == 4
+
+
 def test_a_filter_or_a_list_is_no_random_sample_and_nor_is_a_round_taken_from_one(corpus, tmp_path):
     made, failed = create("failed", "--where", "reward=0", "--sample", 4, "--open")
     assert not made["is_random"] and len(failed) == 4 and failed < {f"d00{n}" for n in range(5)}

@@ -96,32 +96,14 @@ def site(request, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def playwright():
+def browser():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="session")
-def chromium(playwright):
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
         pytest.skip("Chromium is not on PATH")
-    return playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture(scope="session")
-def firefox(playwright):
-    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
-        pytest.skip("Firefox is not on PATH")
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=program)  # the channel of stock builds
-
-
-@pytest.fixture
-def browser(request):
-    """Chromium, unless the test parametrizes it indirectly with "firefox"."""
-    return request.getfixturevalue(getattr(request, "param", "chromium"))
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
