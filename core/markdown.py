@@ -77,7 +77,7 @@ class _Writer:
         if _MAYBE_SET_ASIDE.search(text):
             text = _SET_ASIDE.sub(self._set_aside, text)
         singles = {"SoftBreak": "<br>" if self.is_reply else "\n", "HardBreak": "<br>", "Rule": "<hr>"}
-        parts, closers = [], []
+        parts, closers = list[str](), list[str]()
         event: Any
         for event in pyromark.events(text, options=_OPTIONS):
             if isinstance(event, str):
