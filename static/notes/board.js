@@ -54,6 +54,7 @@ async function draw(query = location.search, startAt = undefined) {
   const html = await fetchPart(board.dataset.url + query);
   const scrolled = find("#sidebar .groups").scrollTop;
   if (query !== location.search) history.pushState(null, "", board.dataset.url + query);
+  document.querySelector("[data-job]:has([data-state=failed])")?.remove(); // it has been seen, and takes room
   board.innerHTML = html;
   find("#sidebar .groups").scrollTop = scrolled;
   setUp(startAt);

@@ -20,16 +20,16 @@ export function pick(question, groups, { allowsNew }, then) {
 function offer() {
   const title = field.value.trim();
   const typed = title.toLowerCase();
-  const rank = (group) => [group.title.toLowerCase() === typed, group.isNamed && group.title.toLowerCase().includes(typed)];
-  const [same, begun, related] = [[], [], []];
+  const [same, likely, related] = [[], [], []];
   for (const group of asked.groups) {
-    const [isSame, isPart] = rank(group);
-    if (isSame) same.push(group);
-    else if (isPart || !typed) begun.push(group);
-    else if (`${group.title} ${group.words}`.toLowerCase().includes(typed)) related.push(group);
+    const name = group.title.toLowerCase();
+    // One of an unnamed group's telling words, typed in full, is more likely the name of a new group.
+    const isMeant = name.includes(typed) && (group.isNamed || !name.split(/,? /).includes(typed));
+    if (name === typed) same.push(group);
+    else if (isMeant) likely.push(group);
+    else if (`${name} ${group.words}`.includes(typed)) related.push(group);
   }
-  // A group that only has the typed word among its telling words must not catch the name of a new one.
-  offered = [...same, ...begun, ...(asked.allowsNew && title && !same.length ? [{ title }] : []), ...related];
+  offered = [...same, ...likely, ...(asked.allowsNew && title && !same.length ? [{ title }] : []), ...related];
   list.replaceChildren(
     ...offered.map((group, number) => {
       const option = document.createElement("li");
