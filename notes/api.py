@@ -14,6 +14,7 @@ from chat.models import System
 from jobs.api import ACCEPTED, accepted
 from notes import queries, serializers
 from notes.actions import drafts, groups, naming, reading
+from notes.actions.showing import show_notes
 from notes.serializers import BoardSeen, NoteChangeSerializer
 from taxonomy.queries import named_version, version_summary
 from taxonomy.serializers import VersionSummarySerializer
@@ -39,9 +40,9 @@ class Notes(APIView):
     def get(self, request: Request, name: str) -> Response:
         round, given = Round.objects.named(name), read_query(request, serializers.NoteQuery)
         cursor, limit, layout = given.pop("cursor"), given.pop("limit"), queries.layout_of(round)
-        ids = [id for id in queries.find_notes(round, layout, **given) if id > cursor]
+        ids = [id for id in queries.find_notes(round, layout, viewer=request.user, **given) if id > cursor]
         more = replace_query_param(request.build_absolute_uri(), "cursor", ids[limit - 1]) if ids[limit:] else None
-        page = {"next": more, "results": queries.note_rows(round, ids[:limit])}
+        page = {"next": more, "results": show_notes(request.user, queries.note_rows(round, ids[:limit]))}
         return Response(serializers.NotePageSerializer(page, context={"layout": layout}).data)
 
 
@@ -63,7 +64,8 @@ class Release(APIView):
 class Suggestions(APIView):
     @extend_schema(summary="Read the suggested group of each note", responses=serializers.NoteSuggestionsSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return Response(serializers.NoteSuggestionsSerializer(queries.load_board(Round.objects.named(name))[1]).data)
+        grouping = queries.load_board(Round.objects.named(name), request.user)[1]
+        return Response(serializers.NoteSuggestionsSerializer(grouping).data)
 
     @_change("Move the notes as suggested", BoardSeen)
     def post(self, request: Request, name: str) -> Response:
@@ -74,7 +76,7 @@ class Suggestions(APIView):
 class Groups(APIView):
     @extend_schema(summary="Read the groups of a round's notes", responses=serializers.NoteBoardSerializer)
     def get(self, request: Request, name: str) -> Response:
-        shown = queries.describe_groups(Round.objects.named(name))
+        shown = queries.describe_groups(Round.objects.named(name), request.user)
         return Response(serializers.NoteBoardSerializer(shown).data)
 
     @extend_schema(
@@ -164,4 +166,4 @@ class CategoryNotes(APIView):
     )
     def get(self, request: Request, name: str, code: str) -> Response:
         notes = queries.category_notes(named_version(name).scheme.category(code).from_notes)
-        return Response(serializers.CategoryNotesSerializer({"notes": notes}).data)
+        return Response(serializers.CategoryNotesSerializer({"notes": show_notes(request.user, notes)}).data)

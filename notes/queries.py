@@ -13,9 +13,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Judgement, Note, Round
+from annotation.queries.team import Account, dialogues_to_label
 from core.bulk import in_chunks
 from core.db import snapshot
-from core.errors import NotFound, Refusal
+from core.errors import Refusal
 from corpus.models import Turn
 from jobs.models import Job
 from notes.layout import Layout
@@ -24,7 +25,7 @@ from notes.models import Board, Origin, Reading, Step
 if TYPE_CHECKING:
     from notes.grouping import Grouping
 
-_IDS_PER_QUERY = 5000
+IDS_PER_QUERY = 5000
 _SEARCH_WORDS = 20
 _FAILURE_SHOWN = timedelta(minutes=10)
 
@@ -48,10 +49,14 @@ def _tables(round: Round, counted: bool = True) -> Iterator[tuple[int, QuerySet[
     yield 1, Note.objects.filter(round=round, **status).exclude(text=""), "text"
 
 
-def note_ids(round: Round, search: str = "", label: str = "", *, counted: bool = True) -> list[int]:
-    """Oldest first. A note matches if it has every word of `search`."""
+def note_ids(
+    round: Round, search: str = "", label: str = "", *, counted: bool = True, viewer: Account | None = None
+) -> list[int]:
+    """Oldest first. A note must have every word of `search`, and be on no dialogue that `viewer` has yet to label."""
     ids = []
     for bit, rows, text in _tables(round, counted):
+        if viewer:
+            rows = rows.exclude(target__turn__dialogue__in=dialogues_to_label(viewer))
         for word in search.split()[:_SEARCH_WORDS]:
             rows = rows.filter(**{f"{text}__icontains": word})
         if label and bit:
@@ -69,21 +74,15 @@ def note_rows(round: Round, ids: Sequence[int]) -> list[NoteRow]:
     found = {}
     for bit, rows, text in _tables(round):
         columns = ["pk", text, "participant__worker__name", *turn, *([] if bit else ["label"])]
-        for chunk in in_chunks((id // 2 for id in ids if id % 2 == bit), _IDS_PER_QUERY):
+        for chunk in in_chunks((id // 2 for id in ids if id % 2 == bit and id < 2**63), IDS_PER_QUERY):
             for pk, *values in rows.filter(pk__in=chunk).values_list(*columns):
                 found[2 * pk + bit] = NoteRow(2 * pk + bit, round, *values)
     return [found[id] for id in ids if id in found]
 
 
-def note_row(round: Round, id: int) -> NoteRow:
-    for row in note_rows(round, [id] if id < 2**63 else []):
-        return row
-    raise NotFound(f"{round} has no note {id}.")
-
-
 def dialogue_texts(ids: Collection[int]) -> dict[int, str]:
     texts = defaultdict(list)
-    for chunk in in_chunks(ids, _IDS_PER_QUERY):
+    for chunk in in_chunks(ids, IDS_PER_QUERY):
         turns = Turn.objects.filter(dialogue__in=chunk).order_by("dialogue_id", "index")
         for dialogue, text in turns.values_list("dialogue_id", "text"):
             texts[dialogue].append(text)
@@ -106,30 +105,37 @@ def layout_of(round: Round) -> Layout:
     return Layout.load(Board.objects.filter(round=round).values_list("layout", flat=True).first() or {})
 
 
-def load_board(round: Round) -> tuple[Board, "Grouping"]:
+def load_board(round: Round, viewer: Account | None = None) -> tuple[Board, "Grouping"]:
     """The board is unsaved where nothing has been grouped or placed."""
     from notes.grouping import Grouping
 
     with snapshot():
         board = Board.objects.filter(round=round).first() or Board(round=round)
         packed = Reading.objects.filter(board__round=round).values_list("features", flat=True).first()
-        notes = note_ids(round)
+        notes = note_ids(round, viewer=viewer)
     return board, Grouping(Layout.load(board.layout), notes, bytes(packed or b""))
 
 
-def find_notes(round: Round, layout: Layout, search: str = "", label: str = "", group: int | None = None) -> list[int]:
+def find_notes(
+    round: Round,
+    layout: Layout,
+    search: str = "",
+    label: str = "",
+    group: int | None = None,
+    viewer: Account | None = None,
+) -> list[int]:
     if label and label not in (codes := round.version.scheme.codes):
         raise Refusal(f"{round} has no label {label[:50]!r}. Choose from {', '.join(codes)}.")
-    ids = note_ids(round, search, label)
+    ids = note_ids(round, search, label, viewer=viewer)
     if group is None:
         return ids
     layout.group(group)
     return [id for id in ids if layout.seats.get(id) == group]
 
 
-def describe_groups(round: Round) -> dict[str, Any]:
+def describe_groups(round: Round, viewer: Account | None = None) -> dict[str, Any]:
     """What `BoardSerializer` shows."""
-    board, grouping = load_board(round)
+    board, grouping = load_board(round, viewer)
     rows = {note.id: note for note in note_rows(round, grouping.notes)}
     groups = [
         {"summary": summary, "notes": [rows[id] for id in summary.notes if id in rows]}

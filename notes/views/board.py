@@ -17,6 +17,7 @@ from chat.models import System
 from core.errors import NotFound, Refusal
 from notes import queries, serializers
 from notes.actions import groups, naming, reading
+from notes.actions.showing import show_notes
 from notes.layout import GRAINS
 from notes.models import Board
 from notes.views.frame import checked, query_of, render_tab, round_or_404
@@ -47,7 +48,7 @@ _CHANGES: dict[str, tuple[Callable[..., groups.Done], type[Input]]] = {
 def show(request: HttpRequest, round_id: int) -> HttpResponse:
     """With the header X-Part, only what is inside the board's frame."""
     round = round_or_404(round_id)
-    board, grouping = queries.load_board(round)
+    board, grouping = queries.load_board(round, request.user)
     context = _sidebar(request, board, grouping) | _contents(request, round, grouping)
     if "X-Part" in request.headers:
         return render(request, "notes/board_inside.html", context | {"round": round})
@@ -60,7 +61,10 @@ def rows(request: HttpRequest, round_id: int) -> HttpResponse:
     """Further rows of a list, whose order the page already has."""
     round = round_or_404(round_id)
     ids = checked(serializers.ChosenNotes, {"notes": request.GET.getlist("note")[:_ROWS_AT_ONCE]})["notes"]
-    context = {"rows": _rows(round, queries.load_board(round)[1], ids), "can_change": can_change(request.user)}
+    context = {
+        "rows": _rows(request, round, queries.load_board(round, request.user)[1], ids),
+        "can_change": can_change(request.user),
+    }
     return render(request, "notes/rows.html", context | {"names_groups": "group" not in request.GET})
 
 
@@ -75,7 +79,9 @@ def change(request: HttpRequest, round_id: int, change: str) -> HttpResponse:
         done = action(round, **checked(shape, msgspec.json.decode(request.body)))
     except (Refusal, msgspec.DecodeError, UnicodeDecodeError) as refusal:
         return JsonResponse({"detail": str(refusal)}, status=400)
-    sidebar = render_to_string("notes/sidebar.html", _sidebar(request, *queries.load_board(round)), request)
+    sidebar = render_to_string(
+        "notes/sidebar.html", _sidebar(request, *queries.load_board(round, request.user)), request
+    )
     return JsonResponse(done._asdict() | {"sidebar": sidebar})
 
 
@@ -122,19 +128,21 @@ def _contents(request: HttpRequest, round: Round, grouping: "Grouping") -> dict[
     elif pane in ("waiting", "all"):
         ids = grouping.waiting if pane == "waiting" else grouping.notes
     else:
-        return _overview(round, grouping) | {"pane": "overview"}
+        return _overview(request, round, grouping) | {"pane": "overview"}
     if context["search"]:
         found = set(queries.note_ids(round, context["search"]))
         ids = [id for id in ids if id in found]
-    rows = _rows(round, grouping, ids[:_ROWS_AT_ONCE], with_suggestions=pane == "suggestions")
+    rows = _rows(request, round, grouping, ids[:_ROWS_AT_ONCE], with_suggestions=pane == "suggestions")
     return context | {"pane": pane, "summary": summary, "ids": ids, "rows": rows, "names_groups": not summary}
 
 
-def _rows(round: Round, grouping: "Grouping", ids: list[int], with_suggestions: bool = False) -> list[dict[str, Any]]:
+def _rows(
+    request: HttpRequest, round: Round, grouping: "Grouping", ids: list[int], with_suggestions: bool = False
+) -> list[dict[str, Any]]:
     layout, summaries = grouping.layout, grouping.summaries
     suggestions = {it.note: it for it in grouping.suggestions[: len(ids)]} if with_suggestions else {}
     rows = []
-    for note in queries.note_rows(round, ids):
+    for note in show_notes(request.user, queries.note_rows(round, ids)):
         row = {"note": note, "now": summaries.get(layout.seats.get(note.id, 0)), "is_placed": note.id in layout.placed}
         if suggestion := suggestions.get(note.id):
             row |= {"suggested": summaries[suggestion.group], "second": summaries[suggestion.second]}
@@ -142,11 +150,12 @@ def _rows(round: Round, grouping: "Grouping", ids: list[int], with_suggestions: 
     return rows
 
 
-def _overview(round: Round, grouping: "Grouping") -> dict[str, Any]:
+def _overview(request: HttpRequest, round: Round, grouping: "Grouping") -> dict[str, Any]:
     summaries = grouping.summaries.values()
     # More than are shown, since the most typical notes are often the same sentence.
     candidates = {it.group.id: it.notes[: _TYPICAL_SHOWN * 4] for it in summaries}
-    texts = {it.id: it.text for it in queries.note_rows(round, [id for ids in candidates.values() for id in ids])}
+    notes = queries.note_rows(round, [id for ids in candidates.values() for id in ids])
+    texts = {note.id: note.text for note in show_notes(request.user, notes)}
     cards = [
         (it, list(dict.fromkeys(texts[id] for id in candidates[it.group.id] if id in texts))[:_TYPICAL_SHOWN])
         for it in summaries

@@ -8,6 +8,7 @@ from rest_framework.serializers import Serializer
 
 from access.pages import render_page
 from annotation.models import Round
+from annotation.queries.team import dialogues_to_label
 from core.errors import Refusal
 
 
@@ -19,6 +20,7 @@ def render_tab(
     request: HttpRequest, round: Round, view: str, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
     frame = {"round": round, "tab": "notes", "view": view}
+    frame["hides_some"] = round.tasks.filter(dialogue__in=dialogues_to_label(request.user)).exists()
     return render_page(request, f"notes/{view}.html", f"Notes: {round}", frame | context, status)
 
 

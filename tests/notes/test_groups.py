@@ -190,10 +190,13 @@ def test_an_excluded_note_is_hidden_and_comes_back_to_its_place():
 
 
 def secretive_round():
-    """Only w0 says "zanzibar"."""
+    """Only one worker says "zanzibar", with labels and without."""
     round = noted_round()
     worker = round.posting.participants.earliest("id").worker
     Judgement.objects.filter(participant__worker=worker).update(comment="zanzibar")
+    Note.objects.filter(pk=Note.objects.earliest("id").pk).update(
+        participant=worker.participations.get(), text="zanzibar"
+    )
     return round, worker
 
 
@@ -207,9 +210,9 @@ def stored_text():
 def test_an_erased_workers_words_are_nowhere():
     round, worker = secretive_round()
     group_notes(round)
-    kept = by_word = note_ids(round, "rude")[0]
+    kept = note_ids(round, "rude")[0]
     secret = next(it for it in grouping_of(round).summaries.values() if "zanzibar" in it.words)
-    groups.place_notes(round, [by_word], secret.group.id)
+    groups.place_notes(round, [kept], secret.group.id)
     assert stored_text().count("zanzibar") > 1
 
     erase_worker(worker, even_if_unpaid=True)
@@ -218,7 +221,7 @@ def test_an_erased_workers_words_are_nowhere():
     run_jobs()
     grouping = grouping_of(round)
     assert "zanzibar" not in stored_text()
-    assert grouping.is_read and len(grouping.layout.seats) == 64 and grouping.layout.placed == {kept}
+    assert grouping.is_read and len(grouping.layout.seats) == 63 and grouping.layout.placed == {kept}
 
 
 def test_an_erasure_during_the_reading_is_not_outrun(monkeypatch):

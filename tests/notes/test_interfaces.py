@@ -1,12 +1,16 @@
 """The commands, the REST API and the pages that the server writes."""
 
+from html import unescape
+
 import pytest
 from django.core.management import CommandError
 
+from annotation.models import Assignment
 from notes.actions import groups
 from notes.actions.drafts import draft_taxonomy
-from notes.queries import layout_of, note_ids
-from tests.notes.rounds import by_kind, grouped_round, noted_round
+from notes.queries import layout_of, note_ids, note_rows
+from tests.annotation.test_corrections import Invitee
+from tests.notes.rounds import by_kind, grouped_round, grouping_of, noted_round
 from tests.support.commands import hatan, hatan_json
 from tests.support.study import make_round, run_jobs
 
@@ -123,6 +127,24 @@ def test_the_board_refuses_a_bad_change(researcher, body):
     assert reply.status_code == 400 and reply.json()["detail"]
 
 
+def test_an_account_that_labels_sees_notes_only_on_what_it_has_labelled(researcher):
+    round = grouped_round()
+    me, tab = Invitee(round, "researcher"), f"/admin/rounds/{round.pk}/notes/"
+    groups.describe_group(round, 1, "One")
+    key = draft_taxonomy(round, "grown").scheme.categories[0].from_notes[0]
+    note = grouping_of(round).summary(1).notes[0]
+    texts = {it.text for it in note_rows(round, note_ids(round))}
+    pages = ["", "groups/", "groups/?show=all", f"groups/rows/?note={note}", f"{note}/turn/"]
+    for page in [*(tab + it for it in pages), f"/admin/taxonomies/notes/?keys={key}"]:
+        shown = unescape(researcher.get(page).text)
+        assert not any(text in shown for text in texts), page
+    assert "hidden from you" in researcher.get(tab).text
+
+    me.finish()
+    assert len(researcher.get(tab).context["shown"]) == 25
+    assert 0 < Assignment.objects.exclude(saw_others_at=None).count() < 40
+
+
 def test_query_counts(researcher, django_assert_max_num_queries):
     round = grouped_round()
     groups.describe_group(round, 1, "One")
@@ -131,7 +153,7 @@ def test_query_counts(researcher, django_assert_max_num_queries):
     tab = f"/admin/rounds/{round.pk}/notes/"
     pages = [tab, *(f"{tab}groups/?{it}" for it in ("", "group=1", "show=suggestions")), f"{tab}taxonomy/"]
     for page in [*pages, f"/admin/taxonomies/notes/?keys={key}"]:
-        with django_assert_max_num_queries(22):
+        with django_assert_max_num_queries(25):
             assert researcher.get(page).status_code == 200
     body = {"notes": note_ids(round), "group": 1}
     with django_assert_max_num_queries(30):
