@@ -42,7 +42,7 @@ class Suggestion(NamedTuple):
 
 
 class Grouping:
-    """`notes` are the ids of the notes that count now, in the order in which they came.
+    """`notes` are the ids of the notes that count now, in ascending order.
 
     What is shown is computed once, so load a new one after a change.
     """
@@ -82,7 +82,10 @@ class Grouping:
     @cached_property
     def curve(self) -> describing.Curve:
         seats = self.layout.seats
-        return describing.discovery_curve(np.array([seats[note] for note in self.notes if note in seats], int))
+        # Notes with and without labels are numbered apart, so each sort is taken to have come in evenly.
+        sorts = [[note for note in self.notes if note in seats and note % 2 == bit] for bit in (0, 1)]
+        came = sorted((rank / len(notes), note) for notes in sorts for rank, note in enumerate(notes))
+        return describing.discovery_curve(np.array([seats[note] for _, note in came], int))
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:

@@ -180,7 +180,7 @@ def test_a_colleagues_change_is_neither_lost_nor_undone_unseen():
 
 def test_an_excluded_note_is_hidden_and_comes_back_to_its_place():
     round = grouped_round()
-    note = note_ids(round)[0]
+    note = note_ids(round, label="B")[0]
     group = groups.place_notes(round, [note], name="Alone").group
     Judgement.objects.filter(pk=note // 2).update(status="excluded")
     group_notes(round, grain=1)
