@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import random
 import zipfile
@@ -86,7 +85,7 @@ def _quality(bench: Bench, archive: Path) -> None:
 
     scores, counts = [], []
     for seed in range(10):
-        groups = json.loads(bench.site.run("notes", "group", "haluquest", "--seed", seed, "--json"))["groups"]
+        groups = bench.site.json("notes", "group", "haluquest", "--seed", seed)["groups"]
         kinds = {note["id"]: kind_of[note["dialogue"], note["annotator"]] for it in groups for note in it["notes"]}
         scores.append(
             adjusted_mutual_info_score(list(kinds.values()), [it["id"] for it in groups for _ in it["notes"]])

@@ -1,6 +1,5 @@
 """Groups become the categories of a draft taxonomy."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from django.db import transaction
 
 from annotation.models import Round
 from core.errors import Refusal
-from corpus.display import shown_calls
+from corpus.display import turn_text
 from corpus.models import Turn
 from notes.models import Origin
 from notes.queries import NoteRow, exchanges, load_board, note_rows
@@ -112,13 +111,13 @@ class _Chosen:
     def add_to(self, scheme: Scheme, summaries: Sequence["Summary"]) -> list[Category]:
         language = scheme.shown_in(self.language)
         room = _EXAMPLE_BYTES // (len(summaries) * EXAMPLES * 2)
-        added = []
+        added, is_markdown = [], self.round.corpus.is_markdown
         for summary in summaries:
             group = summary.group
             origin = Origin.objects.create(round=self.round, group=group.id, notes=summary.notes)
             category = Category(code="", name={language: summary.title}, from_notes=[origin.key])
             category.definition = {language: group.definition} if group.definition else {}
-            category.examples = [_example(turns, language, room) for turns in self._examples[group.id]]
+            category.examples = [_example(turns, language, room, is_markdown) for turns in self._examples[group.id]]
             add_category(scheme, category)
             added.append(category)
         if written := [it.group for it in summaries if it.group.name_by or it.group.definition_by]:
@@ -138,14 +137,13 @@ def _length(turns: Sequence[Turn]) -> int:
     return sum(len(turn.text) for turn in turns)
 
 
-def _example(turns: list[Turn], language: str, room: int) -> Example:
+def _example(turns: list[Turn], language: str, room: int, is_markdown: bool) -> Example:
     """The notes are not quoted: a published version never changes, so they could not be erased from it."""
     while len(turns) > 2 and _length(turns) > _EXAMPLE_LENGTH:
         turns = turns[1:]
     shown = []
     for turn in turns:
-        calls = (f"{it['name']}({json.dumps(it['arguments'], ensure_ascii=False)})" for it in shown_calls(turn.calls))
-        text = printable("\n".join(filter(None, [turn.text, *calls])))
+        text = printable(turn_text(turn))
         cut = text.encode()[: min(room, 10_000)].decode(errors="ignore")
         shown.append(ExampleTurn(speaker=turn.speaker, text={language: text if cut == text else f"{cut}…"}))
-    return Example(turns=shown)
+    return Example(turns=shown, markdown=is_markdown)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from annotation.models import Round
 from core.errors import NotFound, Refusal
+from core.wording import counted
 from notes.layout import GRAINS, Layout, clean_name
 from notes.models import Board, Step
 from notes.queries import load_board, next_step
@@ -27,10 +27,6 @@ _CHANGED = "The groups were changed from somewhere else, so nothing was done. Ch
 class Done(NamedTuple):
     message: str
     group: int | None = None  # the one that the change made or was about
-
-
-def counted(count: int, noun: str = "note") -> str:
-    return f"{count:,} {noun}{pluralize(count)}"
 
 
 def change_board(round: Round, change: Callable[["Grouping"], Done], seen: int | None = None) -> Done:
@@ -65,7 +61,7 @@ def place_notes(round: Round, notes: Sequence[int], group: int | None = None, na
             layout.describe(chosen := layout.add_group(), name)
         title = grouping.summary(chosen.id).title
         layout.place(notes, chosen)
-        said = f"Placed {counted(len(set(notes)))} in “{title}”." if notes else f"Added “{title}”."
+        said = f"Placed {counted(len(set(notes)), 'note')} in “{title}”." if notes else f"Added “{title}”."
         return Done(said, chosen.id)
 
     return change_board(round, change)
@@ -78,7 +74,7 @@ def release_notes(round: Round, notes: Sequence[int]) -> Done:
         _check_notes(round, grouping, notes)
         released = grouping.layout.placed.intersection(notes)
         grouping.layout.placed -= released
-        return Done(f"Released {counted(len(released))}.")
+        return Done(f"Released {counted(len(released), 'note')}.")
 
     return change_board(round, change)
 
@@ -110,7 +106,7 @@ def split_group(round: Round, group: int, seen: int | None = None) -> Done:
         whole = grouping.summary(group)
         part = grouping.split(whole.group)
         size = sum(seat == part.id for seat in grouping.layout.seats.values())
-        return Done(f"Split {counted(size)} off “{whole.title}”.", part.id)
+        return Done(f"Split {counted(size, 'note')} off “{whole.title}”.", part.id)
 
     return change_board(round, change, seen)
 
@@ -134,7 +130,7 @@ def follow_suggestions(round: Round, seen: int | None = None) -> Done:
             raise Refusal(NO_SUGGESTIONS)
         moves = grouping.suggested_moves
         grouping.layout.seats |= moves
-        return Done(f"Moved {counted(len(moves))} as suggested.")
+        return Done(f"Moved {counted(len(moves), 'note')} as suggested.")
 
     return change_board(round, change, seen)
 
@@ -154,7 +150,7 @@ def group_again(round: Round, grain: int | None = None, seed: int | None = None,
         layout = grouping.layout
         grouping.group_again(layout.grain if grain is None else grain, layout.seed if seed is None else seed)
         seats = [layout.seats[note] for note in grouping.notes if note in layout.seats]
-        return Done(f"Put {counted(len(seats))} in {counted(len(set(seats)), 'group')}.")
+        return Done(f"Put {counted(len(seats), 'note')} in {counted(len(set(seats)), 'group')}.")
 
     return change_board(round, change, seen)
 
@@ -168,7 +164,7 @@ def join_waiting_notes(round: Round) -> Done:
         grouping.join()
         opened = len(layout.groups) - groups
         brought = counted(opened, "new group") if opened else "no new group"
-        return Done(f"Added {counted(len(layout.seats) - notes)}, which brought {brought}.")
+        return Done(f"Added {counted(len(layout.seats) - notes, 'note')}, which brought {brought}.")
 
     return change_board(round, change)
 

@@ -10,9 +10,10 @@ from chat.models import System
 from chat.prompts import as_data, read_json
 from core.errors import Refusal
 from core.progress import Progress, no_progress
+from core.wording import counted
 from jobs.actions import enqueue
 from jobs.models import Job
-from notes.actions.groups import Done, change_board, counted
+from notes.actions.groups import Done, change_board
 from notes.layout import DEFINITION_LENGTH, NAME_LENGTH, clean_name
 from notes.models import Board
 from notes.queries import job_key, load_board, note_rows

@@ -4,6 +4,7 @@ from annotation.models import Round
 from chat.models import System
 from core.command import CommandWithActions, Options
 from core.tables import aligned, one_line
+from core.wording import counted
 from notes import queries, serializers
 from notes.actions import drafts, groups, naming, reading
 from taxonomy.queries import named_version, version_summary
@@ -89,7 +90,7 @@ class Command(CommandWithActions):
             for id, it in grouping.summaries.items()
         ]
         table = aligned([("Group", "Notes", "Name", "Telling words"), *rows], right={0, 1}) if rows else "No groups."
-        waiting = f"In no group: {groups.counted(len(grouping.waiting))}." if grouping.waiting else ""
+        waiting = f"In no group: {counted(len(grouping.waiting), 'note')}." if grouping.waiting else ""
         text = "\n".join(filter(None, [said, table, waiting]))
         self.reply(options, serializers.NoteBoardSerializer(shown).data, text)
 
