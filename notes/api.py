@@ -156,7 +156,7 @@ class Draft(APIView):
             draft = drafts.draft_taxonomy(round, given["name"], given.get("groups"))
         else:
             draft = drafts.add_to_draft(round, named_version(given["add_to"]), given.get("groups"))
-        return Response(VersionSummarySerializer(version_summary(draft)).data, 201)
+        return Response(version_summary(draft), 201)
 
 
 @tagged

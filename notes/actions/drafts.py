@@ -53,10 +53,14 @@ def draft_taxonomy(round: Round, name: str, groups: Sequence[int] | None = None)
         draft = start_taxonomy(name, language=language)
         with changing(draft) as scheme:
             scheme.prompt = {language: wording["prompt"]}
-            chosen.add_to(scheme, chosen.summaries)
-            others = Category(code="", name={language: wording["others"]}, is_other=True, needs_note=True)
-            others.definition = {language: wording["others_definition"]}
-            add_category(scheme, others)
+            names = {wording["others"].casefold(), wording["others"].casefold().removesuffix("s")}
+            # A group that the researcher named Others becomes it, and so goes last.
+            summaries = sorted(chosen.summaries, key=lambda it: it.group.name.casefold() in names)
+            others = chosen.add_to(scheme, summaries)[-1]
+            if summaries[-1].group.name.casefold() not in names:
+                add_category(scheme, others := Category(code="", name={language: wording["others"]}))
+            others.is_other = others.needs_note = True
+            others.definition = others.definition or {language: wording["others_definition"]}
             flows.start_flow(scheme)
     return draft
 
@@ -115,7 +119,9 @@ class _Chosen:
         for summary in summaries:
             group = summary.group
             origin = Origin.objects.create(round=self.round, group=group.id, notes=summary.notes)
-            category = Category(code="", name={language: summary.title}, from_notes=[origin.key])
+            taken = {scheme.say(it.name, language).casefold() for it in scheme.categories}
+            name = f"{summary.title} ({group.id})" if summary.title.casefold() in taken else summary.title
+            category = Category(code="", name={language: name}, from_notes=[origin.key])
             category.definition = {language: group.definition} if group.definition else {}
             category.examples = [_example(turns, language, room, is_markdown) for turns in self._examples[group.id]]
             add_category(scheme, category)

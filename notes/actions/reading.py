@@ -14,6 +14,7 @@ from notes.models import Board, Reading
 from notes.queries import dialogue_texts, job_key, layout_of, note_ids, note_rows
 
 MOST_NOTES = 100_000
+_TRIES = 3
 
 
 def request_grouping(round: Round, grain: int | None = None, seed: int | None = None) -> Job:
@@ -38,7 +39,7 @@ def group_notes(
 def read_round(round: Round) -> None:
     from notes.stats.reading import read_notes
 
-    while True:
+    for _ in range(_TRIES):
         board = Board.objects.get_or_create(round=round)[0]
         with snapshot():
             notes = note_rows(round, note_ids(round))
@@ -49,6 +50,7 @@ def read_round(round: Round) -> None:
             if Board.objects.select_for_update().filter(pk=board.pk, erasures=board.erasures).first():
                 Reading.objects.update_or_create(board=board, defaults={"features": packed})
                 return
+    raise Refusal("Workers were being erased while the notes were read. Try again when that is done.")
 
 
 def forget_erased_notes(posting_ids: list[int]) -> None:

@@ -50,6 +50,20 @@ def test_a_draft_can_be_published_as_it_is(language, others):
         assert {it.turns[-1].text[language] for it in category.examples} <= {turn.text for turn in theirs}
 
 
+def test_no_two_categories_share_a_name():
+    round, homes = sorted_round()
+    groups.describe_group(round, homes["repeats"], "others")
+    draft = draft_taxonomy(round, "grown", [homes["repeats"], homes["rude"]])
+    groups.describe_group(round, homes["rude"], "Impolite")
+    groups.describe_group(round, homes["false"], "Rude")
+    scheme = publish_version(add_to_draft(round, draft, [homes["false"]]), "From notes").scheme
+    assert [(it.name["en"], it.is_other) for it in scheme.categories] == [
+        ("rude", False),
+        (f"Rude ({homes['false']})", False),
+        ("others", True),
+    ]
+
+
 def test_very_long_turns_still_fit():
     round = grouped_round()
     Turn.objects.update(text="長" * 30_000)

@@ -229,7 +229,8 @@ def test_an_erasure_during_the_reading_is_not_outrun(monkeypatch):
     read_notes = stats_reading.read_notes
 
     def slow(*given):
-        erase_worker(worker, even_if_unpaid=True)
+        if not worker.erased_at:
+            erase_worker(worker, even_if_unpaid=True)
         return read_notes(*given)
 
     monkeypatch.setattr(stats_reading, "read_notes", slow)
