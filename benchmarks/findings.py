@@ -19,19 +19,22 @@ def run(bench: Bench) -> None:
     site, real = bench.new_site(), Path(os.environ.get("HATAN_TEST_DATA", "")).resolve() / "DBDC3-dev.zip"
     if bench.size == 1 and real.exists():
         site.run("import", real, "--only", "*/dbdc3_revised/en/dev/*", "--name", STUDY)
-        bench.record("Findings, from the database (English dev)", "worker", timed(site), at_most=0.5)
-    seconds = timed(bench.site)
-    bench.record("Findings, from the database", "worker", seconds, at_most=0.5 * bench.size)
+        computing(bench, site, "Findings, from the database (English dev)", at_most=0.5)
+    seconds = computing(bench, bench.site, "Findings, from the database", at_most=0.5 * bench.size)
     if bench.size > 1:
         usual = generated.write_dbdc(bench.folder / "usual.zip", generated.USUAL_DIALOGUES, 732)
         site.run("import", usual, "--name", STUDY)
-        bench.record("Findings, against the usual size", "worker", seconds / timed(site), "×", at_most=1.2 * bench.size)
+        growth = seconds / computing(bench, site, "Findings, at the usual size")
+        bench.record("Findings, against the usual size", "worker", growth, "×", at_most=1.2 * bench.size)
     reading(bench)
-    correcting(bench)
+    bench.site.python(f"{INSIDE}; label_as_a_model({STUDY!r}, {MODEL!r})")
+    computing(bench, bench.site, "Findings with a model's labels", model=MODEL)
 
 
-def timed(site: Site, name: str = STUDY, **asked: str) -> float:
-    return json.loads(site.python(f"{INSIDE}; print(time_findings({name!r}, **{asked!r}))"))
+def computing(bench: Bench, site: Site, feature: str, at_most: float | None = None, model: str = "") -> float:
+    seconds, cpu = json.loads(site.python(f"{INSIDE}; print(time_findings({STUDY!r}, model={model!r}))"))
+    bench.record(feature, "worker", seconds, at_most=at_most, note=f"{cpu:.2f} s of CPU")
+    return seconds
 
 
 def reading(bench: Bench) -> None:
@@ -48,8 +51,3 @@ def reading(bench: Bench) -> None:
     bench.rest("Findings", f"rounds/{STUDY}/findings/")
     bench.rest("Turns behind a rate", f"rounds/{STUDY}/findings/{turns}")
     bench.command("Findings", "findings", STUDY, "--json")
-
-
-def correcting(bench: Bench) -> None:
-    bench.site.python(f"{INSIDE}; label_as_a_model({STUDY!r}, {MODEL!r})")
-    bench.record("Findings with a model's labels", "worker", timed(bench.site, model=MODEL))

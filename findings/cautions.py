@@ -63,9 +63,9 @@ def notes(findings: Findings, study: Study) -> Iterator[str]:
         yield from _on_the_votes(findings, material)
     measured = {group.name for group in findings.groups}
     if study.by != BEFORE and measured and (empty := [part.name for part in study.parts if part.name not in measured]):
-        yield f"Left out, since people have judged none of their turns: {listed(empty)}."
+        yield f"Left out, since people have judged none of their turns: {listed(empty, most=6)}."
     if few := [it.name for it in findings.groups if (it.judged_dialogues or it.dialogues) < _FEW_DIALOGUES]:
-        yield f"With fewer than {_FEW_DIALOGUES} judged dialogues, intervals are rough: {listed(few)}."
+        yield f"With fewer than {_FEW_DIALOGUES} judged dialogues, intervals are rough: {listed(few, most=6)}."
     if len(shown := findings.shown()) < len(findings.columns.shown()):
         yield f"The rounds are compared on the {len(shown)} rates that have the same code and name in both."
     if study.by == BEFORE:

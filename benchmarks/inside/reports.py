@@ -4,6 +4,7 @@ import csv
 import random
 import resource
 import statistics
+import time
 import timeit
 from pathlib import Path
 from typing import Any
@@ -31,10 +32,13 @@ def time_report(name: str) -> dict[str, float]:
     return {"report": statistics.median(warm), "pairs": statistics.median(pairs), "megabytes": megabytes}
 
 
-def time_findings(name: str, **asked: Any) -> float:
+def time_findings(name: str, **asked: Any) -> list[float]:
+    """Seconds by the clock, and of this process's CPU."""
     question = Question(Round.objects.named(name), **asked)
-    _, *warm = timeit.repeat(lambda: findings_for(question), number=1, repeat=4)
-    return statistics.median(warm)
+    return [
+        statistics.median(timeit.repeat(lambda: findings_for(question), timer=timer, number=1, repeat=4)[1:])
+        for timer in (time.perf_counter, time.process_time)
+    ]
 
 
 def label_as_a_model(name: str, model: str) -> None:

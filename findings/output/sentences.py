@@ -152,7 +152,7 @@ def _ranked(findings: Findings, clear: list[Difference]) -> list[Sentence]:
 
     def named(groups: Sequence[Group]) -> str:
         names = [f"{_name(findings, it)} ({percent(rate(it))})" for it in groups]
-        return listed(names if len(names) <= _MOST_GROUPS else [*names[:3], f"{len(names) - 3} others"])
+        return listed(names, most=_MOST_GROUPS)
 
     widest_first = sorted(below.items(), key=lambda it: rate(it[1][0]) - rate(it[0][-1]))
     texts = (f"{_rate_of(column)} is lower for {named(low)} than for {named(high)}." for high, low in widest_first)

@@ -33,5 +33,7 @@ def verdict(difference: Difference) -> str:
     return "Higher" if difference.difference > 0 else "Lower"
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str], most: int | None = None) -> str:
+    if most and len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

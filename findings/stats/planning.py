@@ -12,8 +12,8 @@ import numpy as np
 
 from agreement.stats.intervals import CROWD
 from agreement.stats.ratings import ANONYMOUS, rank_within
-from findings.stats.answers import Answers, sheet_keys, sheet_parts
-from findings.stats.estimates import Estimate, critical_value
+from findings.stats.answers import NO_TURN, Answers, sheet_keys, sheet_parts
+from findings.stats.estimates import TINY, Estimate, critical_value
 
 _MOST_PER_WORKER = 20
 _PRICE_OF_FEWER_WORKERS = 0.25  # the share of further dialogues that is accepted so that each worker can do several
@@ -59,7 +59,7 @@ class Spread:
         if not self.workers:
             return _MOST_PER_WORKER
         least = panel * self.dialogues + self.workers + self.rest
-        return min(1 + round(_PRICE_OF_FEWER_WORKERS * least / self.workers), _MOST_PER_WORKER)
+        return min(1 + int(_PRICE_OF_FEWER_WORKERS * least / self.workers), _MOST_PER_WORKER)
 
 
 def spread_of(answers: Answers, turns: np.ndarray, column: int, rates: Estimate) -> Spread:
@@ -70,16 +70,23 @@ def spread_of(answers: Answers, turns: np.ndarray, column: int, rates: Estimate)
     unnamed = np.flatnonzero(annotator == ANONYMOUS)
     first_stand_in = annotator.max() + 1
     annotator[unnamed] = first_stand_in + rank_within(turn[unnamed], np.random.default_rng(0).random(len(unnamed)))
-    keys, sheet = np.unique(sheet_keys(answers.dialogue[turn], annotator), return_inverse=True)
+    of_turn = np.cumsum(answers.previous == NO_TURN)  # `answers.dialogue` may be a prompt that several share
+    keys, sheet = np.unique(sheet_keys(of_turn[turn], annotator), return_inverse=True)
     dialogue, worker = sheet_parts(keys)
 
     # Each dialogue weighs the same here, however many workers it had.
-    dialogue = np.unique(dialogue, return_inverse=True)[1]
     weight = 1 / np.bincount(dialogue)[dialogue]
-    length = np.average(np.bincount(sheet), weights=weight)
-    off = np.bincount(sheet, answers.values[answers.answer[kept], column] - rates.value[column]) / length
+    # In imported labels a worker may cover only part of a dialogue, so each sheet is scaled up to all of its turns.
+    votes, length = np.bincount(sheet), np.bincount(of_turn, turns & answers.judged)[dialogue]
+    mean_length = np.average(length, weights=weight)
+    residual = answers.values[answers.answer[kept], column] - rates.value[column]
+    sums, squares = np.bincount(sheet, residual), np.bincount(sheet, residual**2)
+    off = sums / votes * length / mean_length
+    alone = weight @ squares / (weight @ votes)
+    together = weight @ (sums**2 - squares) / max(weight @ (votes * (votes - 1)), TINY)
+    total = np.average(length * alone + length * (length - 1) * together, weights=weight) / mean_length**2
     # The mean is the pilot's own, so sheets lie nearer to it than to the true rate, by its variance.
-    total = np.average(off**2, weights=weight) + rates.variance[column]
+    total = max(total, 0) + rates.variance[column]
     named = worker < first_stand_in
     workers = _shared(worker[named], off[named], rates.variance[column]) if answers.is_crowd else 0.0
     dialogues = _shared(dialogue, off, rates.variance[column])

@@ -16,6 +16,7 @@ from findings import slices
 from findings.stats.answers import NO_TURN, Answers
 from findings.stats.differences import differences, holm
 from findings.stats.estimates import wilson
+from findings.stats.planning import spread_of
 from tests.findings.simulation import Design
 
 quickly = settings(max_examples=40, derandomize=True, deadline=None)
@@ -89,6 +90,15 @@ def test_one_worker_of_a_crowd_tells_nothing_of_the_others():
     answers, system, _ = Design(50, 1, 1).draw(np.random.default_rng(0), [0.5])
     assert answers.rates(system == 0).interval[:, 1] == pytest.approx([0, 1], abs=1e-3)
     assert np.diff(replace(answers, is_crowd=False).rates(system == 0).interval[:, 1]) < 0.2
+
+
+def test_a_plan_is_the_same_where_workers_covered_only_parts_of_dialogues():
+    random = np.random.default_rng(0)
+    whole, system, _ = Design(200, 10, 300, inequality=0).draw(random, [0.4])
+    kept = random.random(len(whole.turn)) < 0.3
+    parts = replace(whole, turn=whole.turn[kept], annotator=whole.annotator[kept], answer=whole.answer[kept])
+    needs = [spread_of(it, system == 0, 1, it.rates(system == 0)).need(0.03, 1).dialogues for it in (whole, parts)]
+    assert needs[1] == pytest.approx(needs[0], rel=0.1)
 
 
 def groups_of(values):
