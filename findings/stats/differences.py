@@ -49,7 +49,7 @@ def differences(pairs: Sequence[tuple[Estimate, Estimate]]) -> Differences:
     for _ in range(_HALVINGS):
         step **= 0.5
         below, above = reaches(p * step)
-        towards_zero: np.ndarray = np.where(value > 0, below, above)
+        towards_zero = below * (value > 0) + above * (value <= 0)
         p = np.where(np.abs(value) > towards_zero + TINY, p * step, p)
     below, above = reaches(LEVEL)
     return Differences(value, np.maximum(value - below, -1), np.minimum(value + above, 1), p)

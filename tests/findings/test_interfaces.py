@@ -14,15 +14,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from agreement.actions.reviews import review_label
-from annotation.models import Round
+from annotation.models import Assignment, Round
 from corpus.models import Turn
 from findings.queries import basis_of
 from tests.agreement.rounds import from_counts, random_votes, voted_round
+from tests.annotation.test_corrections import Invitee
 from tests.core.test_tables import compiled
 from tests.findings.rounds import faults_taxonomy, found, targets
 from tests.model_annotators.labelling import store_labels
 from tests.support.commands import hatan
-from tests.support.study import make_round
+from tests.support.study import ApiWorker, make_round
 
 pytestmark = pytest.mark.django_db
 MARKUP = "=<b>x</b> & \\y_%"
@@ -69,6 +70,22 @@ def test_the_clearest_turns_come_first(api, reader):
     assert api.get(address, {"group": "beta", "code": "B"}).status_code == 404
     page = reader.get(reverse("findings:turns", args=[round.pk]), {"group": "alpha", "code": "B"})
     assert "It ignored &lt;me&gt;." in page.content.decode()
+
+
+def test_a_team_member_sees_no_votes_on_what_they_still_have_to_label(researcher, reader):
+    round = make_round(annotators=2, dialogues=2)
+    ApiWorker(round, "a").finish("B")
+    own = Invitee(round, "researcher")
+    own.submit(held := own.take())
+    done = Assignment.objects.filter(pk=held["id"])
+    labelled = done.get().task.dialogue.source_id
+    (waiting,) = {"d000", "d001"} - {labelled}
+    address = reverse("findings:turns", args=[round.pk]) + "?group=alpha&code=B"
+    assert waiting in reader.get(address).text
+    assert done.get().saw_others_at is None
+    shown = researcher.get(address).text
+    assert labelled in shown and waiting not in shown
+    assert done.get().saw_others_at
 
 
 def test_the_command_the_api_and_the_page_give_the_same(api, reader):

@@ -20,6 +20,7 @@ def ragged_votes(rng, labels, turns):
     return {name: [None if rng.random() < gaps else rng.choice(labels) for _ in range(turns)] for name in names}
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(8))
