@@ -1,6 +1,7 @@
 """The editor, files and comparisons on a taxonomy of 100 categories in two languages, with examples and a flow."""
 
 import html
+import json
 import re
 import statistics
 import time
@@ -17,21 +18,23 @@ EDITOR_SECONDS = 0.2
 RUNS = 5
 _BUILD = """
 from copy import deepcopy
-from taxonomy import drafts, flow_editing
+from taxonomy import actions, flows
 from taxonomy.models import Version
-draft = drafts.start_taxonomy("hundred", Version.objects.named("bu@1"))
-with drafts.changing(draft) as scheme:
-    scheme.categories = [deepcopy(scheme.categories[n % 17]) for n in range(100)]
+draft = actions.start_taxonomy("hundred", Version.objects.named("bu@1"))
+originals = Version.objects.named("bu@1").scheme.categories
+with actions.changing(draft) as scheme:
+    scheme.categories = [deepcopy(originals[n % 17]) for n in range(100)]
     for number, category in enumerate(scheme.categories, 1):
-        category.code, category.came_from = str(number), []
-    flow_editing.start_flow(scheme)
-draft = drafts.start_draft(drafts.publish_version(draft, "A large taxonomy"))
-print(draft.get_absolute_url(), draft.taxonomy.get_absolute_url())
+        category.code = str(number)
+        category.name = {language: f"{name} {number}" for language, name in category.name.items()}
+    flows.start_flow(scheme)
+draft = actions.start_draft(actions.publish_version(draft, "A large taxonomy"))
+print(draft.get_absolute_url(), draft.taxonomy.get_absolute_url(), draft.scheme.questions[49].id)
 """
 PAGES = {
     "categories": "",
-    "one category": "category/?code=50",
-    "flow": "flow/?question=q50",
+    "one category": "category/?category=_50",
+    "flow": "flow/?question={}",
     "settings": "settings/",
     "manual": "manual/",
     "changes": "changes/",
@@ -40,10 +43,10 @@ PAGES = {
 
 
 def run(bench: Bench) -> None:
-    home, versions = bench.site.python(_BUILD).split()
-    _edit(bench, home)
+    home, versions, question_id = bench.site.python(_BUILD).split()
+    _edit(bench, home, question_id)
     for name, page in PAGES.items():
-        bench.page(f"Editor, 100 categories: {name}", home + page, at_most=EDITOR_SECONDS)
+        bench.page(f"Editor, 100 categories: {name}", home + page.format(question_id), at_most=EDITOR_SECONDS)
     bench.page("Taxonomies", "/admin/taxonomies/")
     bench.page("Versions of a taxonomy", versions)
     bench.page("Export 100 categories", f"{home}export/")
@@ -61,12 +64,11 @@ def run(bench: Bench) -> None:
     bench.rest("Manual of 100 categories", "taxonomies/hundred/manual/")
 
 
-def _edit(bench: Bench, home: str) -> None:
+def _edit(bench: Bench, home: str, question_id: str) -> None:
     codes, act = map(str, count(60)), f"{home}act/"
-    category, question = f"{home}category/?code=50", f"{home}flow/?question=q50"
-    _time_post(bench, "save a category", category, category, lambda: {"name_en": f"Name {time.time()}", "code": "50"})
-    answers = {"answer_yes_en": "Yes", "target_yes": "category:50", "answer_no_en": "No", "target_no": "question:q49"}
-    _time_post(bench, "save a question", question, question, lambda: answers | {"text_en": "Is it?"})
+    category, question = home + PAGES["one category"], home + PAGES["flow"].format(question_id)
+    _time_post(bench, "save a category", category, category, lambda: {"name_en": f"Name {time.time()}"})
+    _time_post(bench, "save a question", question, question, lambda: {"text_en": f"Is it {time.time()}?"})
     _time_post(bench, "reorder", home, act, lambda: {"action": "down:10"})
     _time_post(bench, "merge", home, act, lambda: {"action": "merge", "code": [next(codes), next(codes)]})
     _time_post(bench, "remove", home, act, lambda: {"action": "remove", "code": next(codes)})
@@ -74,8 +76,9 @@ def _edit(bench: Bench, home: str) -> None:
     _time_post(bench, "borrow", borrow, borrow, lambda: {"code": next(lent)})
     added = map(str, count(101))
     _time_post(bench, "add a question", home, act, lambda: {"action": f"ask-about:{next(added)}"})
-    split = f"{home}split/?code=20"
-    _time_post(bench, "split", split, split, lambda: {"part1_en": "One", "part2_en": "Two"})
+    split = f"{home}split/?category=_20"
+    _time_post(bench, "split", split, split, lambda: {"part2_en": f"Part {time.time()}"})
+    _time_post(bench, "undo", home, act, lambda: {"action": "undo"}, runs=3)
 
 
 def _time_post(
@@ -84,8 +87,9 @@ def _time_post(
     """From the click to the page that it leads to."""
     seconds = []
     for _ in range(runs):
-        hidden = re.findall(r'name="(seen|digest)" value="([^"]*)"', bench.admin.get(page).text)
-        data = {field: html.unescape(value) for field, value in hidden} | typed()
+        found = re.findall(r'name="(seen|digest)" value="([^"]*)"', bench.admin.get(page).text)
+        hidden = {field: html.unescape(value) for field, value in found}
+        data = json.loads(hidden.get("seen", "{}")) | hidden | typed()
         start = time.perf_counter()
         reply: httpx.Response = bench.admin.post(target, data=data)
         seconds.append(time.perf_counter() - start)

@@ -1,25 +1,31 @@
 """The life of a draft: started, changed, and then published or discarded."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from core.errors import Refusal
 from core.fields import check_name
 from corpus.display import turn_text
 from corpus.models import Turn
-from taxonomy import categories
+from taxonomy import categories, flows
 from taxonomy.answers import split_label
-from taxonomy.changes import Lineage
 from taxonomy.checks import TEXT_LENGTH, faults, gaps, printable
-from taxonomy.models import Taxonomy, Version, digest_of
+from taxonomy.keys import give_new_keys, without_keys
+from taxonomy.lineage import Kinship, Lineage, P
+from taxonomy.models import Edit, Taxonomy, Version, digest_of
 from taxonomy.queries import TURNS_SHOWN
-from taxonomy.scheme import Category, Example, ExampleTurn, Scheme, Source
+from taxonomy.scheme import Example, ExampleTurn, Scheme, Source
+from taxonomy.sources import place_sources
+
+EDITS_KEPT = 50
 
 
 class Conflict(Refusal):
@@ -31,7 +37,7 @@ class WhichPart(Refusal):
 
     def __init__(self, category: str, captions: dict[str, str]) -> None:
         super().__init__(f"{category} has been split into {' and '.join(captions.values())}. Say which part you mean.")
-        self.captions = captions  # by code
+        self.captions = captions  # by key
 
 
 @transaction.atomic
@@ -48,12 +54,20 @@ def start_taxonomy(name: str, based_on: Version | None = None, language: str = "
 @transaction.atomic
 def start_draft(version: Version, taxonomy: Taxonomy | None = None) -> Version:
     """A copy of a version, in which each category comes from its original. A draft's copy stands beside it."""
-    scheme = deepcopy(version.scheme)
+    scheme = without_keys(version.scheme)
     if version.is_draft:
         return _create(taxonomy or version.taxonomy, scheme, version.parent)
-    for category in scheme.categories:
-        category.came_from = [Source(version=str(version), code=category.code)]
+    for part in scheme.parts:
+        part.came_from = [Source(version=str(version), code=part.code)]
     return _create(taxonomy or version.taxonomy, scheme, version)
+
+
+@transaction.atomic
+def draft_following(version: Version) -> tuple[Version, bool]:
+    """The draft that revises a version, and whether it had to be started."""
+    _hold_taxonomy(version.taxonomy_id)
+    draft = version if version.is_draft else Version.objects.following(version)
+    return draft or start_draft(version), draft is None
 
 
 @transaction.atomic
@@ -63,33 +77,87 @@ def next_draft(version: Version) -> Version:
     One that followed an older version would undo the later ones when it is published.
     """
     _hold_taxonomy(version.taxonomy_id)
-    latest = Version.objects.published().filter(taxonomy=version.taxonomy_id).first() or version
-    return Version.objects.following(latest) or start_draft(latest)
+    return draft_following(Version.objects.published().filter(taxonomy=version.taxonomy_id).first() or version)[0]
 
 
-def import_file(data: bytes, file_name: str, name: str = "", publish: bool = False, note: str = "") -> Version:
+def import_file(
+    data: bytes,
+    file_name: str,
+    name: str = "",
+    publish: bool = False,
+    note: str = "",
+    warn: Callable[[str], object] = lambda message: None,
+) -> Version:
     """A new draft, or with `publish` the next version, of the taxonomy that `name` or else the file names."""
     from taxonomy.files import read_file
 
     header, scheme = read_file(data, file_name, name)
-    if not header.taxonomy:
+    if not (name := name or header.taxonomy):
         raise Refusal(f"{file_name} doesn't say which taxonomy it is. Give a name, or add the line `taxonomy: NAME`.")
-    parent = next((it for it in Version.objects.published().defer("content") if str(it) == header.based_on), None)
+    parent, missing = place_sources(header, scheme, name)
     with transaction.atomic():
-        taxonomy = _taxonomy_named(header.taxonomy)[0]
-        draft = _create(taxonomy, scheme, parent, _checked_note(note or header.note))
-        return publish_version(draft, "") if publish else draft
+        version = _create(_taxonomy_named(name)[0], scheme, parent, _checked_note(note or header.note))
+        version = publish_version(version, "") if publish else version
+    if missing:
+        warn(
+            f"The file cites {', '.join(it[:50] for it in missing[:5])}, and nothing on this site is known to be the "
+            "same. So it is not recorded which categories came from there."
+        )
+    return version
+
+
+@dataclass
+class Change:
+    """A change in the making. It goes into `scheme`, and `what` is how Undo will name it."""
+
+    draft: Version
+    what: str = "A change"
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.draft.scheme
 
 
 @contextmanager
-def changing(draft: Version, seen: str | None = None) -> Iterator[Scheme]:
-    """Yields the draft's present content, and saves what is done to it. `seen` is the digest that the editor saw."""
+def editing(draft: Version, seen: str | None = None, by: Any = None) -> Iterator[Change]:
+    """Holds the draft as it is now, and saves what is done to it. `seen` is the digest that the user `by` saw."""
     with transaction.atomic():
-        scheme = _hold(draft, seen).scheme
-        yield scheme
+        change = Change(_hold(draft, seen))
+        scheme, content = change.scheme, change.draft.content
+        before = Version(content=content).scheme
+        if not Edit.objects.filter(draft=draft).exists():
+            _confirm_sources(change.draft)
+        untouched = msgspec.to_builtins(scheme)
+        yield change
         _refuse_faults(scheme)
-        draft.content, draft.scheme = msgspec.to_builtins(scheme), scheme
-        draft.save(update_fields=["content"])
+        if msgspec.to_builtins(scheme) != untouched:
+            give_new_keys(scheme)
+            categories.settle_rules(scheme)
+            flows.follow_categories(before, scheme)
+            _refuse_faults(scheme)
+            _remember(draft, change.what, content, by)
+            content = msgspec.to_builtins(scheme)
+        _store(draft, content)
+
+
+@contextmanager
+def changing(draft: Version, what: str = Change.what) -> Iterator[Scheme]:
+    """As `editing`, where no page has shown the draft and the change has its name beforehand."""
+    with editing(draft) as change:
+        change.what = what
+        yield change.scheme
+
+
+@transaction.atomic
+def undo(draft: Version, seen: str | None = None, *, redo: bool = False) -> Edit:
+    """Takes back the draft's last change, whoever made it. With `redo`, makes again the last that was taken back."""
+    present = _hold(draft, seen)
+    if not (edit := present.next_edit(redo=redo)):
+        raise Refusal(f"The draft has no change to {'redo' if redo else 'undo'}.")
+    _store(draft, edit.content)
+    edit.content, edit.is_undone = present.content, not redo
+    edit.save()
+    return edit
 
 
 @transaction.atomic
@@ -102,9 +170,13 @@ def publish_version(draft: Version, note: str, seen: str | None = None) -> Versi
     version.note = _checked_note(note) or version.note
     if not version.note:
         raise Refusal("Publishing takes a note on why this version is needed.")
+    _confirm_sources(version)
+    version.scheme = without_keys(version.scheme)
+    version.content, version.digest = msgspec.to_builtins(version.scheme), digest_of(version.scheme)
     version.number = (version.taxonomy.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-    version.digest, version.published_at = digest_of(version.scheme), timezone.now()
+    version.published_at = timezone.now()
     version.save()
+    Edit.objects.filter(draft=version).delete()
     return version
 
 
@@ -123,29 +195,87 @@ def merge_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
         raise Refusal("NB, PB and B can't be merged, because majority labels and detectors rely on them.")
     if len(set(codes)) < 2:
         raise Refusal("Choose at least two categories to merge.")
-    draft = next_draft(version)
-    with changing(draft) as scheme:
-        heirs = {heir.code for code in codes for heir in heirs_in(draft, scheme, version, code)}
+    with editing(draft := next_draft(version)) as change:
+        heirs = _heirs(version, Lineage().categories(version, change.draft), map(version.scheme.category, codes))
         if len(heirs) > 1:
-            categories.merge(scheme, heirs)
+            change.what = f"Merge {change.scheme.captions(heirs)}"
+            categories.merge(change.scheme, [heir.code for heir in heirs])
     return draft
 
 
 @transaction.atomic
-def merge_groups_into_next_draft(version: Version, group_codes: Sequence[str]) -> Version:
-    draft = next_draft(version)
-    with changing(draft) as scheme:
-        categories.merge_groups(scheme, group_codes)
+def merge_groups_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
+    if len(set(codes)) < 2:
+        raise Refusal("Choose at least two main categories to merge.")
+    with editing(draft := next_draft(version)) as change:
+        heirs = _heirs(version, Lineage().groups(version, change.draft), map(version.scheme.group, codes))
+        if len(heirs) > 1:
+            change.what = f"Merge {change.scheme.captions(heirs)}"
+            categories.merge_groups(change.scheme, [heir.code for heir in heirs])
     return draft
 
 
-def heirs_in(draft: Version, scheme: Scheme, version: Version, code: str) -> list[Category]:
-    """The categories in a draft's content that come from a category of an earlier version."""
-    caption, source = version.scheme.caption(version.scheme.category(code)), Source(version=str(version), code=code)
-    lineage = Lineage()
-    if heirs := [it for it in scheme.categories if source in lineage.trace(draft, it, {source.version})]:
-        return heirs
-    raise Refusal(f"{caption} of {version} has been removed from the draft that follows {draft.parent}.")
+@transaction.atomic
+def make_example(
+    version: Version, turn: Turn, label: str, *, counter: bool = False, parts: Collection[str] = ()
+) -> Version:
+    """Adds a turn, with the few before it, to what the label's categories have become in the next draft.
+
+    `parts` are codes or keys of the draft, and say which part is meant of a category that has been split.
+    """
+    if turn.speaker != Turn.Speaker.SYSTEM:
+        raise Refusal("Only a turn of the system can be an example.")
+    if not label:
+        raise Refusal("Choose the label that the turn is an example of.")
+    said = Turn.objects.filter(Q(kind=Turn.Kind.MESSAGE) | Q(pk=turn.pk), dialogue=turn.dialogue_id)
+    turns = said.filter(index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
+    with editing(draft := next_draft(version)) as change:
+        scheme, kin, chosen = change.scheme, Lineage().categories(version, change.draft), []
+        said_there = [(it.speaker, {scheme.languages[0]: printable(turn_text(it))}) for it in turns][::-1]
+        for labelled in map(version.scheme.category, split_label(label)):
+            heirs = _heirs(version, kin, [labelled])
+            meant = heirs if len(heirs) == 1 else [it for it in heirs if it.code in parts or it.key in parts]
+            if not meant:
+                raise WhichPart(version.scheme.caption(labelled), {it.key: scheme.caption(it) for it in heirs})
+            chosen += meant
+        change.what = f"Add {'a counter-example' if counter else 'an example'} to {scheme.captions(chosen)}"
+        for category in chosen:
+            lists = [category.examples, category.counter_examples]
+            wanted, opposite = reversed(lists) if counter else lists
+            opposite[:] = [example for example in opposite if example.said != said_there]
+            if all(example.said != said_there for example in wanted):
+                shown = [ExampleTurn(speaker=speaker, text=text) for speaker, text in said_there]
+                wanted.append(Example(turns=shown, markdown=turn.dialogue.corpus.is_markdown))
+    return draft
+
+
+def _heirs(version: Version, kin: Kinship[P], parts: Iterable[P]) -> list[P]:
+    """What these parts of a published version have become in its next draft."""
+    heirs: dict[str, P] = {}
+    for part in parts:
+        if not kin.after[part.code]:
+            raise Refusal(f"{version.scheme.caption(part)} of {version} is no longer in the taxonomy's next draft.")
+        heirs |= {heir.code: heir for heir in kin.after[part.code]}
+    return list(heirs.values())
+
+
+def _confirm_sources(draft: Version) -> None:
+    """Writes down where each part is known to come from. An imported or older draft may say less, or more."""
+    lineage, parts = Lineage(), draft.scheme.parts
+    for part, sources in zip(parts, [lineage.sources(draft, part) for part in parts], strict=True):
+        part.came_from = sources
+
+
+def _remember(draft: Version, what: str, content: dict[str, Any], by: Any) -> None:
+    edits = Edit.objects.filter(draft=draft)
+    edits.filter(is_undone=True).delete()
+    Edit.objects.create(draft=draft, what=Truncator(what).chars(120), content=content, by=by)
+    edits.filter(pk__in=list(edits.order_by("-id").values_list("pk", flat=True)[EDITS_KEPT:])).delete()
+
+
+def _store(draft: Version, content: dict[str, Any]) -> None:
+    draft.content, draft.scheme = content, Version(content=content).scheme
+    draft.save(update_fields=["content"])
 
 
 def _taxonomy_named(name: str) -> tuple[Taxonomy, bool]:
@@ -185,36 +315,3 @@ def _hold(draft: Version, seen: str | None) -> Version:
     if seen is not None and seen != digest_of(present.scheme):
         raise Conflict("The draft was changed after you opened this page, so nothing was done. Check it and try again.")
     return present
-
-
-@transaction.atomic
-def make_example(
-    version: Version, turn: Turn, label: str, *, counter: bool = False, parts: Collection[str] = ()
-) -> Version:
-    """Adds a turn, with the few before it, to what the label's categories have become in the next draft.
-
-    `parts` are codes of the draft, and say which part is meant of a category that has been split.
-    """
-    if turn.speaker != Turn.Speaker.SYSTEM:
-        raise Refusal("Only a turn of the system can be an example.")
-    if not label:
-        raise Refusal("Choose the label that the turn is an example of.")
-    said = Turn.objects.filter(Q(kind=Turn.Kind.MESSAGE) | Q(pk=turn.pk), dialogue=turn.dialogue_id)
-    turns = said.filter(index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
-    draft = next_draft(version)
-    with changing(draft) as scheme:
-        language = scheme.languages[0]
-        shown = [ExampleTurn(speaker=it.speaker, text={language: printable(turn_text(it))}) for it in turns][::-1]
-        for code in split_label(label):
-            heirs = heirs_in(draft, scheme, version, code)
-            meant = heirs if len(heirs) == 1 else [it for it in heirs if it.code in parts]
-            if not meant:
-                split = version.scheme.caption(version.scheme.category(code))
-                raise WhichPart(split, {it.code: scheme.caption(it) for it in heirs})
-            for category in meant:
-                lists = [category.examples, category.counter_examples]
-                wanted, opposite = reversed(lists) if counter else lists
-                opposite[:] = [example for example in opposite if example.turns != shown]
-                if all(example.turns != shown for example in wanted):
-                    wanted.append(Example(turns=shown, markdown=turn.dialogue.corpus.is_markdown))
-    return draft

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import msgspec
 from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
@@ -20,9 +19,10 @@ from taxonomy import actions, files
 from taxonomy.changes import compare
 from taxonomy.manual import manual_document, manual_markdown
 from taxonomy.models import Taxonomy, Version
-from taxonomy.queries import comparison_data, manual_language, named_version, version_summary
+from taxonomy.queries import manual_language, named_draft, named_version
 from taxonomy.serializers import (
     ChangesQuery,
+    EditSerializer,
     ManualQuery,
     Publication,
     TaxonomyFile,
@@ -47,9 +47,7 @@ class Taxonomies(GenericAPIView):
     def get(self, request: Request) -> Response:
         versions = Prefetch("versions", Version.objects.select_related("parent__taxonomy").order_by("id"))
         page: Any = self.paginate_queryset(Taxonomy.objects.prefetch_related(versions))
-        return self.get_paginated_response(
-            [{"name": it.name, "versions": list(map(version_summary, it.versions.all()))} for it in page]
-        )
+        return self.get_paginated_response(TaxonomySerializer(page, many=True).data)
 
     @extend_schema(
         summary="Import a file as a draft, or publish it",
@@ -59,14 +57,15 @@ class Taxonomies(GenericAPIView):
     def post(self, request: Request) -> Response:
         given = read_body(request, TaxonomyFile)
         file = given.pop("file")
-        return _shown(actions.import_file(file.read(files.MAX_FILE_BYTES + 1), file.name, **given), 201)
+        version = actions.import_file(file.read(files.MAX_FILE_BYTES + 1), file.name, **given)
+        return Response(VersionSerializer(version).data, 201)
 
 
 @of_a_version
 class OneVersion(APIView):
     @extend_schema(summary="Read a version", responses=VersionSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return _shown(named_version(name))
+        return Response(VersionSerializer(named_version(name)).data)
 
     @extend_schema(summary="Discard a draft", responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
@@ -78,8 +77,22 @@ class OneVersion(APIView):
 class Publish(APIView):
     @extend_schema(summary="Publish a draft", request=Publication, responses=VersionSerializer)
     def post(self, request: Request, name: str) -> Response:
-        draft = named_version(name if "@" in name else f"{name}@draft")
-        return _shown(actions.publish_version(draft, read_body(request, Publication).get("note", "")))
+        version = actions.publish_version(named_draft(name), read_body(request, Publication).get("note", ""))
+        return Response(VersionSerializer(version).data)
+
+
+@of_a_version
+class Undo(APIView):
+    @extend_schema(summary="Undo a draft's last change", request=None, responses=EditSerializer)
+    def post(self, request: Request, name: str) -> Response:
+        return Response(EditSerializer(actions.undo(named_draft(name))).data)
+
+
+@of_a_version
+class Redo(APIView):
+    @extend_schema(summary="Make again the change that was undone last", request=None, responses=EditSerializer)
+    def post(self, request: Request, name: str) -> Response:
+        return Response(EditSerializer(actions.undo(named_draft(name), redo=True)).data)
 
 
 @of_a_version
@@ -116,8 +129,4 @@ class Changes(APIView):
         version, query = named_version(name), read_query(request, ChangesQuery)
         if not (old := named_version(query["since"]) if "since" in query else version.parent):
             raise Refusal(f"{version} is based on no other version. Name one to compare with as `since`.")
-        return Response(comparison_data(compare(old, version)))
-
-
-def _shown(version: Version, status: int = 200) -> Response:
-    return Response(version_summary(version) | {"content": msgspec.to_builtins(version.scheme)}, status)
+        return Response(VersionChangesSerializer(compare(old, version)).data)

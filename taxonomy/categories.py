@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
+from itertools import count
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,9 +10,9 @@ import msgspec
 from core.errors import Refusal
 from taxonomy import flows
 from taxonomy.checks import TEXT_FIELDS
-from taxonomy.flows import free_id
+from taxonomy.generated import definition_of, name_of
 from taxonomy.models import Version
-from taxonomy.scheme import Category, Group, Scheme, Source, Text
+from taxonomy.scheme import Category, Example, Group, Scheme, Source, Text
 
 T = TypeVar("T")
 
@@ -26,7 +27,15 @@ def add_category(scheme: Scheme, category: Category) -> None:
 
 def free_code(scheme: Scheme, group: str | None) -> str:
     lettered = group and any(code.startswith(group) for code in scheme.codes)
-    return free_id(group if group and lettered else "", scheme.codes)
+    return _count_on(group if group and lettered else "", scheme.codes)
+
+
+def _count_on(prefix: str, taken: Sequence[str]) -> str:
+    """Counts on from the highest number, so that a new thing isn't mistaken for one removed from the middle."""
+    ends = [id.removeprefix(prefix) for id in taken if id.startswith(prefix)]
+    lowered = {id.lower() for id in taken}
+    start = max((int(end) for end in ends if end.isdecimal() and len(end) < 6), default=0) + 1
+    return next(id for number in count(start) if (id := f"{prefix}{number}").lower() not in lowered)
 
 
 def borrow(scheme: Scheme, lender: Version, codes: Sequence[str]) -> list[Category]:
@@ -42,10 +51,10 @@ def borrow(scheme: Scheme, lender: Version, codes: Sequence[str]) -> list[Catego
         if category.group not in [group.code for group in scheme.groups]:
             category.group = None
         category.code, category.came_from, category.excludes = "", [source], []
+        marked = {*category.model_translated, *lender.scheme.model_translated} - set(scheme.model_translated)
+        category.model_translated = [language for language in scheme.languages if language in marked]
         add_category(scheme, category)
         borrowed.append(category)
-    marked = {*scheme.model_translated, *lender.scheme.model_translated}
-    scheme.model_translated = [language for language in scheme.languages if language in marked]
     return borrowed
 
 
@@ -54,7 +63,9 @@ def set_languages(scheme: Scheme, languages: list[str]) -> None:
         raise Refusal("Keep at least one language.")
     narrowed = _in_languages(scheme, languages, scheme)
     narrowed.languages = languages
-    narrowed.model_translated = [language for language in languages if language in scheme.model_translated]
+    marked: list[Scheme | Category] = [narrowed, *narrowed.categories]
+    for part in marked:
+        part.model_translated = [language for language in languages if language in part.model_translated]
     for name in Scheme.__struct_fields__:
         setattr(scheme, name, getattr(narrowed, name))
 
@@ -88,7 +99,7 @@ def renumber(scheme: Scheme) -> None:
     lettered = any(it.group and it.code.startswith(it.group) for it in scheme.categories)
     codes: dict[str, str] = {}
     for category in scheme.categories:
-        codes[category.code] = free_id((category.group or "") if lettered else "", list(codes.values()))
+        codes[category.code] = _count_on((category.group or "") if lettered else "", list(codes.values()))
     recode(scheme, codes)
 
 
@@ -136,13 +147,12 @@ def merge(scheme: Scheme, codes: Collection[str]) -> Category:
     merged.no_error = all(part.no_error for part in parts)
     merged.needs_note = any(part.needs_note for part in parts)
     merged.from_notes = _once([key for part in parts for key in part.from_notes])
-    merged.name = _joined([part.name for part in parts], " / ", scheme)
-    merged.definition = _joined([part.definition for part in parts], "\n", scheme)
-    merged.came_from = _once([source for part in parts for source in part.came_from])
-    merged.examples = _once([example for part in parts for example in part.examples])
+    merged.model_translated = _once([language for part in parts for language in part.model_translated])
+    _take_in(scheme, merged, parts)
+    merged.examples = _distinct([example for part in parts for example in part.examples])
     # What one part was not, because it was the other, is now an example of the whole.
-    shown = [example.turns for example in merged.examples]
-    merged.counter_examples = _once([it for part in parts for it in part.counter_examples if it.turns not in shown])
+    shown = [example.said for example in merged.examples]
+    merged.counter_examples = _distinct([it for part in parts for it in part.counter_examples if it.said not in shown])
     _drop(scheme, codes[1:])
     set_clashes(scheme, merged, () if merged.stands_alone else clashes - set(codes))
     flows.reroute(scheme, codes, merged.code)
@@ -163,7 +173,8 @@ def split(scheme: Scheme, code: str, names: Sequence[Text]) -> list[Category]:
     whole.name, parts, clashes = names[0], [whole], scheme.clashes(whole)
     for name in names[1:]:
         part = deepcopy(whole)
-        part.code, part.name, part.examples, part.counter_examples = free_code(scheme, whole.group), name, [], []
+        part.key, part.code, part.name = "", free_code(scheme, whole.group), name
+        part.examples, part.counter_examples = [], []
         scheme.categories.insert(scheme.codes.index(parts[-1].code) + 1, part)
         set_clashes(scheme, part, clashes)
         parts.append(part)
@@ -203,13 +214,23 @@ def merge_groups(scheme: Scheme, codes: Collection[str]) -> Group:
     if len(parts) < 2 or len(parts) < len(set(codes)):
         raise Refusal("Choose at least two main categories that the draft still has.")
     merged = parts[0]
-    merged.name = _joined([part.name for part in parts], " / ", scheme)
-    merged.definition = _joined([part.definition for part in parts], "\n", scheme)
+    _take_in(scheme, merged, parts)
     for part in parts[1:]:
         scheme.groups.remove(part)
         recode_group(scheme, part.code, merged.code)
     gather(scheme)
     return merged
+
+
+def settle_rules(scheme: Scheme) -> None:
+    """An answer can't say both that nothing is wrong and what is."""
+    for category in scheme.categories:
+        category.stands_alone |= scheme.multiple and category.no_error
+
+
+def _take_in(scheme: Scheme, merged: Category | Group, parts: Sequence[Category | Group]) -> None:
+    merged.name, merged.definition = name_of(scheme, parts), definition_of(scheme, parts)
+    merged.came_from = _once([source for part in parts for source in part.came_from])
 
 
 def _chosen(scheme: Scheme, codes: Collection[str], least: int, too_few: str) -> list[Category]:
@@ -225,9 +246,9 @@ def _drop(scheme: Scheme, codes: Collection[str]) -> None:
         category.excludes = [code for code in category.excludes if code not in codes]
 
 
-def _joined(texts: Sequence[Text], separator: str, scheme: Scheme) -> Text:
-    languages = [language for language in scheme.languages if any(language in text for text in texts)]
-    return {it: separator.join(_once([scheme.say(text, it) for text in texts if text])) for it in languages}
+def _distinct(examples: list[Example]) -> list[Example]:
+    shown = [(example.said, example.note) for example in examples]
+    return [example for index, example in enumerate(examples) if shown.index(shown[index]) == index]
 
 
 def _once(items: list[T]) -> list[T]:

@@ -1,100 +1,16 @@
-"""Where categories came from, and what differs between two versions in their categories, wording and flow."""
+"""What differs between two versions in their categories, wording and flow, told from their records."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from taxonomy.flows import walk
+from taxonomy.generated import definition_of
+from taxonomy.keys import EXAMPLE_KINDS
+from taxonomy.lineage import Lineage
 from taxonomy.models import Version
-from taxonomy.scheme import Category, Choice, Example, Question, Source, Text
+from taxonomy.scheme import Category, Choice, Example, Question, Text
 
-
-class Lineage:
-    """Follows categories back through the published versions. It reads a version's content only when it must."""
-
-    def __init__(self) -> None:
-        versions = list(Version.objects.published().defer("content"))
-        self._by_name = {str(version): version for version in versions}
-        self.names = set(self._by_name)
-        self._by_id = {version.pk: version for version in versions}
-
-    def parent(self, version: Version) -> Version:
-        assert version.parent_id is not None
-        return self._by_id[version.parent_id]
-
-    def ancestry(self, version: Version) -> list[str]:
-        """The version itself, its parent, and so on."""
-        names = [_name(version)]
-        while version.parent_id:
-            version = self.parent(version)
-            names.append(str(version))
-        return names
-
-    def origins(self, version: Version) -> dict[str, tuple[str, str]]:
-        """By code: kept, merged, split, borrowed or new, and the sources in words. A first version has nothing new."""
-        ancestry, categories = self.ancestry(version), version.scheme.categories
-        uses = Counter(source for category in categories for source in category.came_from)
-        origins = {}
-        for category in categories:
-            sources = category.came_from
-            if not sources:
-                how = "new" if version.parent_id else "kept"
-            elif len(sources) > 1:
-                how = "merged"
-            elif uses[sources[0]] > 1:
-                how = "split"
-            else:
-                how = "kept" if sources[0].version in ancestry else "borrowed"
-            words = " and ".join(map(self._describe, sources))
-            origins[category.code] = (
-                how,
-                words.replace(f"{version.scheme.caption(category)} in ", "") if how == "kept" else words,
-            )
-        return origins
-
-    def _describe(self, source: Source) -> str:
-        if category := self._category(source):
-            return f"{self._by_name[source.version].scheme.caption(category)} in {source.version}"
-        return f"{source.code} in {source.version}"
-
-    def related(self, old: Version, new: Version) -> dict[str, list[Category]]:
-        """For each code of `new`, the categories of `old` that it shares a source with, or else a name."""
-        shared = set(self.ancestry(old)) & set(self.ancestry(new))
-        before = [(category, self.trace(old, category, shared)) for category in old.scheme.categories]
-        related = {}
-        for category in new.scheme.categories:
-            trace = self.trace(new, category, shared)
-            related[category.code] = [earlier for earlier, its_trace in before if trace & its_trace]
-        taken = {earlier.code for matches in related.values() for earlier in matches}
-        free = [earlier for earlier in old.scheme.categories if earlier.code not in taken]
-        for category in new.scheme.categories:
-            name = new.scheme.say(category.name)
-            namesakes = [it for it in free if old.scheme.say(it.name) == name and it.group == category.group]
-            if namesakes and not related[category.code]:
-                related[category.code] = namesakes[:1]
-                free.remove(namesakes[0])
-        return related
-
-    def trace(self, version: Version, category: Category, stop_at: set[str]) -> set[Source]:
-        """The category and all that it came from, back to the versions in `stop_at`."""
-        found = {Source(version=_name(version), code=category.code)}
-        waiting = [] if _name(version) in stop_at else list(category.came_from)
-        while waiting:
-            source = waiting.pop()
-            if source not in found:
-                found.add(source)
-                if source.version not in stop_at and (earlier := self._category(source)):
-                    waiting += earlier.came_from
-        return found
-
-    def _category(self, source: Source) -> Category | None:
-        """An imported file may name a version that isn't here."""
-        version = self._by_name.get(source.version)
-        return next((it for it in version.scheme.categories if it.code == source.code), None) if version else None
-
-
-def _name(version: Version) -> str:
-    return f"{version} {version.pk}" if version.is_draft else str(version)
+_FLAGS = {"no_error": "means that there is no error", "needs_note": "needs a note", "is_other": "counts as Others"}
 
 
 class Rewording(NamedTuple):
@@ -109,9 +25,10 @@ class Comparison:
     categories: list[str] = field(default_factory=list)
     wording: list[Rewording] = field(default_factory=list)
     flow: list[str] = field(default_factory=list)
+    told: set[str] = field(default_factory=set)  # places in `wording` that already have a line of their own
 
     def lines(self) -> list[str]:
-        places = list(dict.fromkeys(rewording.place for rewording in self.wording))
+        places = list(dict.fromkeys(rewording.place for rewording in self.wording if rewording.place not in self.told))
         more = f" and {len(places) - 4} more" if len(places) > 4 else ""
         return self.categories + self.flow + ([f"Reworded {'; '.join(places[:4])}{more}"] if places else [])
 
@@ -128,13 +45,9 @@ def compare(old: Version, new: Version, lineage: Lineage | None = None) -> Compa
 
 class _Comparer:
     def __init__(self, old: Version, new: Version, lineage: Lineage) -> None:
-        self.version, self.old, self.new = new, old.scheme, new.scheme
-        self.lineage = lineage
-        self.before = self.lineage.related(old, new)
-        self.after: dict[str, list[Category]] = {code: [] for code in self.old.codes}
-        for category in self.new.categories:
-            for earlier in self.before[category.code]:
-                self.after[earlier.code].append(category)
+        self.old, self.new, self.lineage = old.scheme, new.scheme, lineage
+        self.kin, self.groups = lineage.categories(old, new), lineage.groups(old, new)
+        self.before, self.after = self.kin.before, self.kin.after
         self.languages = [language for language in self.new.languages if language in self.old.languages]
         self.result = Comparison()
 
@@ -156,38 +69,34 @@ class _Comparer:
         old, new, tell = self.old, self.new, self.result.categories.append
         kept = []
         for category in new.categories:
-            sources = self.before[category.code]
-            if len(sources) > 1:
-                tell(f"Merged {' and '.join(map(old.caption, sources))} into {new.caption(category)}")
+            sources, borrowed = self.before[category.code], self.kin.borrowed[category.code]
+            if len(sources) + len(borrowed) > 1:
+                loans = [f"{self.lineage.caption(it)} (borrowed from {it.version})" for it in borrowed]
+                tell(f"Merged {' and '.join([*map(old.caption, sources), *loans])} into {new.caption(category)}")
+            elif borrowed:
+                tell(f"Borrowed {new.caption(category)} from {borrowed[0].version}")
             elif not sources:
-                tell(self._arrival(category))
+                tell(f"Added {new.caption(category)}")
             elif len(self.after[sources[0].code]) == 1:
                 kept.append((sources[0], category))
-            if sources:
-                main = next((it for it in sources if it.name == category.name), sources[0])
-                self._words(f"the definition of {new.caption(category)}", main.definition, category.definition)
         for category in old.categories:
             parts = self.after[category.code]
             if len(parts) > 1:
-                tell(f"Split {old.caption(category)} into {' and '.join(map(new.caption, parts))}")
+                tell(f"Split {old.caption(category)} into {new.captions(parts)}")
             elif not parts:
                 tell(f"Removed {old.caption(category)}")
         for earlier, category in kept:
             self._kept(earlier, category)
-        if recoded := [
-            f"{earlier.code} → {category.code}" for earlier, category in kept if earlier.code != category.code
-        ]:
+        for category in new.categories:
+            if sources := self.before[category.code]:
+                self._inherited(sources, category)
+        if recoded := [f"{earlier.code} → {later.code}" for earlier, later in kept if earlier.code != later.code]:
             tell(f"Changed codes: {', '.join(recoded)}")
         order = [earlier.code for earlier, _ in kept]
         if order != [code for code in old.codes if code in order]:
             tell("Reordered the categories")
-
-    def _arrival(self, category: Category) -> str:
-        own = set(self.lineage.ancestry(self.version))
-        lent = self.lineage.names - own
-        if lenders := sorted({it.version for it in self.lineage.trace(self.version, category, lent)} - own):
-            return f"Borrowed {self.new.caption(category)} from {' and '.join(lenders)}"
-        return f"Added {self.new.caption(category)}"
+        if guessed := [later for earlier, later in self.kin.unrecorded if earlier.code != later.code]:
+            tell(f"Paired by name alone, since no record links the two versions' categories: {new.captions(guessed)}")
 
     def _kept(self, earlier: Category, category: Category) -> None:
         old, new, tell = self.old, self.new, self.result.categories.append
@@ -196,45 +105,76 @@ class _Comparer:
             tell(f"Renamed {old.caption(earlier)} to {new.say(category.name)}")
         else:
             self._words(f"the name of {caption}", earlier.name, category.name)
-        if earlier.group != category.group:
-            under = new.say(new.group(category.group).name) if category.group else "no main category"
-            tell(f"Moved {caption} under {under}")
-        if earlier.no_error != category.no_error:
-            tell(f"{caption} {'now' if category.no_error else 'no longer'} means that there is no error")
-        if earlier.needs_note != category.needs_note:
-            tell(f"{caption} {'now' if category.needs_note else 'no longer'} needs a note")
-        if earlier.is_other != category.is_other:
-            tell(f"{caption} {'now' if category.is_other else 'no longer'} counts as Others")
         clashes = {later.code for code in old.clashes(earlier) for later in self.after[code]}
         if earlier.stands_alone != category.stands_alone or clashes != set(new.clashes(category)):
             tell(f"Changed what {caption} can go with")
-        self._examples(f"the examples of {caption}", earlier.examples, category.examples)
-        self._examples(f"the counter-examples of {caption}", earlier.counter_examples, category.counter_examples)
+        if earlier.model_translated != category.model_translated:
+            tell(f"Marked as model-translated in {caption}: {', '.join(category.model_translated) or 'none'}")
 
-    def _examples(self, place: str, before: list[Example], after: list[Example]) -> None:
+    def _inherited(self, sources: list[Category], category: Category) -> None:
+        """How a category differs from what keeping, merging or splitting its sources would give."""
+        new, tell = self.new, self.result.categories.append
+        caption = new.caption(category)
+        lent = [it for it in map(self.lineage.find, self.kin.borrowed[category.code]) if isinstance(it, Category)]
+        self._words(f"the definition of {caption}", definition_of(self.old, sources + lent), category.definition)
+        homes = [[it.code for it in self.groups.after[part.group]] if part.group else [None] for part in sources]
+        if not any(category.group in home for home in homes):
+            under = new.say(new.group(category.group).name) if category.group else "no main category"
+            tell(f"Moved {caption} under {under}")
+        for flag, meaning in _FLAGS.items():
+            if all(getattr(source, flag) != getattr(category, flag) for source in sources + lent):
+                tell(f"{caption} {'now' if getattr(category, flag) else 'no longer'} {meaning}")
+        for kind in EXAMPLE_KINDS:
+            # The first part of a split takes the examples.
+            givers = [source for source in sources if self.after[source.code][0] is category] + lent
+            self._examples(
+                caption, kind, [it for giver in givers for it in getattr(giver, kind)], getattr(category, kind)
+            )
+
+    def _examples(self, caption: str, kind: str, before: list[Example], after: list[Example]) -> None:
         def written(examples: list[Example], language: str) -> str:
             lines = []
             for example in examples:
                 lines += [f"{it.speaker.title()}: {it.text[language]}" for it in example.turns if language in it.text]
-                lines += [example.note.get(language, ""), ""]
+                lines += [example.note.get(language, ""), *["(Shown as Markdown)"] * example.markdown, ""]
             return "\n".join(lines).strip()
 
-        if before != after:
+        noun = kind.replace("_", "-")
+        place = f"the {noun} of {caption}"
+        was, now = ([(it.said, it.note, it.markdown) for it in examples] for examples in (before, after))
+        added, removed = sum(it not in was for it in now), sum(it not in now for it in was)
+        if bool(added) != bool(removed):
+            counted = f"{added + removed} {noun if added + removed > 1 else noun.removesuffix('s')}"
+            self.result.categories.append(
+                f"Added {counted} to {caption}" if added else f"Removed {counted} from {caption}"
+            )
+            self.result.told.add(place)
+        if added or removed:
             self._words(place, *({it: written(examples, it) for it in self.languages} for examples in (before, after)))
 
     def _groups(self) -> None:
-        earlier = {group.code: group for group in self.old.groups}
-        order = [group.code for group in self.new.groups if group.code in earlier]
-        if order != [code for code in earlier if code in order]:
-            self.result.categories.append("Reordered the main categories")
-        for group in self.new.groups:
-            caption = f"the main category {self.new.caption(group)}"
-            if before := earlier.pop(group.code, None):
-                self._words(f"the name of {caption}", before.name, group.name)
-                self._words(f"the definition of {caption}", before.definition, group.definition)
-            else:
-                self.result.categories.append(f"Added {caption}")
-        self.result.categories += [f"Removed the main category {self.old.caption(it)}" for it in earlier.values()]
+        old, new, kin, tell = self.old, self.new, self.groups, self.result.categories.append
+        order = []
+        for group in new.groups:
+            sources, caption = kin.before[group.code], f"the main category {new.caption(group)}"
+            if not sources:
+                tell(f"Added {caption}")
+                continue
+            if len(sources) > 1:
+                tell(f"Merged the main categories {old.captions(sources)} into {new.caption(group)}")
+            elif len(kin.after[sources[0].code]) == 1:
+                order.append(sources[0].code)
+                self._words(f"the name of {caption}", sources[0].name, group.name)
+                if sources[0].code != group.code:
+                    tell(f"Changed the code of the main category {old.caption(sources[0])} to {group.code}")
+            self._words(f"the definition of {caption}", definition_of(old, sources), group.definition)
+        for group in old.groups:
+            if len(parts := kin.after[group.code]) > 1:
+                tell(f"Split the main category {old.caption(group)} into {new.captions(parts)}")
+            elif not parts:
+                tell(f"Removed the main category {old.caption(group)}")
+        if order != [code for code in kin.after if code in order]:
+            tell("Reordered the main categories")
 
     def _settings(self) -> None:
         old, new, tell = self.old, self.new, self.result.categories.append
@@ -250,9 +190,10 @@ class _Comparer:
 
     def _flow(self) -> None:
         old, new, tell = self.old, self.new, self.result.flow.append
+        size = f"{len(new.questions)} question{'s' * (len(new.questions) > 1)}"
         if not old.flow or not new.flow:
             if new.flow:
-                tell(f"Added a decision flow of {len(new.questions)} question{'s' * (len(new.questions) > 1)}")
+                tell(f"Added a decision flow of {size}")
             if old.flow:
                 tell("Removed the decision flow")
             return
@@ -260,6 +201,9 @@ class _Comparer:
         if old.flow.reconstructed != new.flow.reconstructed:
             tell(f"The flow is {'now' if new.flow.reconstructed else 'no longer'} marked as a reconstruction")
         route, earlier = walk(new), {question.id: question for question in old.questions}
+        if earlier.keys().isdisjoint(route.numbers):
+            tell(f"Replaced the decision flow with one of {size}")
+            return
         if old.flow.start != new.flow.start:
             tell(f"The flow now starts with “{new.say(route.questions[0].text)}”")
         for question in route.questions:

@@ -1,13 +1,15 @@
 """What is wrong with a scheme, and where. Even a draft has no faults. Gaps only stop it from being published."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from taxonomy.flows import walk
-from taxonomy.scheme import Category, Scheme
+from taxonomy.keys import EXAMPLE_KINDS, without_keys
+from taxonomy.scheme import Category, Group, Scheme
 
 Path = tuple[str | int, ...]
 
@@ -45,7 +47,7 @@ def faults(scheme: Scheme) -> Iterator[Problem]:
             yield Problem(("languages", index), f"{language[:50]!r} is not a further language code, such as en or ja.")
     for language in set(scheme.model_translated) - set(scheme.languages):
         yield Problem(("model_translated",), f"{language[:50]!r} is not listed under languages.")
-    content = msgspec.to_builtins(scheme)
+    content = msgspec.to_builtins(without_keys(scheme))
     yield from _content_faults(content, (), scheme.languages)
     if len(msgspec.json.encode(content)) > CONTENT_BYTES:
         yield Problem((), f"A version holds up to {CONTENT_BYTES:,} bytes of text. Remove some examples.")
@@ -58,12 +60,23 @@ def faults(scheme: Scheme) -> Iterator[Problem]:
         for code in category.excludes:
             if code not in codes or code == category.code:
                 yield Problem(("categories", index, "excludes"), f"{code!r} is not the code of another category.")
+        for language in set(category.model_translated) - set(scheme.languages):
+            yield Problem(
+                ("categories", index, "model_translated"), f"{language[:50]!r} is not listed under languages."
+            )
         yield from _example_faults(category, ("categories", index))
     yield from _flow_faults(scheme)
 
 
 def gaps(scheme: Scheme, is_breakdown: bool = False) -> Iterator[Problem]:
     """What stops a scheme without faults from being published."""
+    yield from holes(scheme, is_breakdown)
+    yield from _namesakes(scheme, "groups", scheme.groups)
+    yield from _namesakes(scheme, "categories", scheme.categories)
+
+
+def holes(scheme: Scheme, is_breakdown: bool) -> Iterator[Problem]:
+    """The gaps that no published version has, so that its file is refused for them. Older ones may have namesakes."""
     if not scheme.say(scheme.title).strip():
         yield Problem(("title",), "The taxonomy has no title.")
     if len(scheme.categories) < 2:
@@ -89,6 +102,27 @@ def gaps(scheme: Scheme, is_breakdown: bool = False) -> Iterator[Problem]:
         )
     if scheme.flow:
         yield from _flow_gaps(scheme)
+
+
+def _namesakes(scheme: Scheme, field: str, parts: Sequence[Category | Group]) -> Iterator[Problem]:
+    """As a worker reads the names, in any language. Each main category may have an Others of its own."""
+    named: dict[tuple[str, str], list[Category | Group]] = {}
+    for index, part in enumerate(parts):
+        twins = []
+        for language in scheme.languages:
+            if name := " ".join(unicodedata.normalize("NFKC", scheme.say(part.name, language)).casefold().split()):
+                earlier = named.setdefault((language, name), [])
+                twins += [(it, language) for it in earlier if not _are_separate_others(it, part)][:1]
+                earlier.append(part)
+        for twin, language in twins[:1]:
+            pair = f"{scheme.caption(twin, language)} and {scheme.caption(part, language)}"
+            yield Problem((field, index), f"{pair} have the same name. Rename one, or merge them.")
+
+
+def _are_separate_others(one: Category | Group, two: Category | Group) -> bool:
+    if isinstance(one, Category) and isinstance(two, Category):
+        return one.is_other and two.is_other and one.group != two.group
+    return False
 
 
 def _content_faults(part: dict[str, Any], path: Path, languages: list[str]) -> Iterator[Problem]:
@@ -128,7 +162,7 @@ def _id_faults(path: Path, field: str, ids: Sequence[str]) -> Iterator[Problem]:
 
 
 def _example_faults(category: Category, path: Path) -> Iterator[Problem]:
-    for kind in ("examples", "counter_examples"):
+    for kind in EXAMPLE_KINDS:
         for index, example in enumerate(getattr(category, kind)):
             speakers = [turn.speaker for turn in example.turns]
             if set(speakers) - {"user", "system"}:

@@ -10,11 +10,14 @@ from typing import Any
 
 import msgspec
 import yaml
+from msgspec.structs import fields
 
 from core.errors import Refusal
-from taxonomy.checks import Path, faults, gaps, printable
+from taxonomy.checks import Path, faults, holes, printable
+from taxonomy.keys import without_keys
 from taxonomy.models import BREAKDOWN, Version
-from taxonomy.scheme import Part, Scheme
+from taxonomy.scheme import Category, Example, Flow, Header, Scheme
+from taxonomy.sources import fingerprints_cited
 
 MAX_DEPTH = 12
 MAX_VALUES = 200_000
@@ -26,7 +29,7 @@ _SLIPS = {
 }
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 MAX_FILE_BYTES = 4_000_000
-_SWITCHES = {"ordered", "multiple", "is_other", "no_error", "needs_note", "stands_alone", "reconstructed"}
+_SWITCHES = {it.name for part in (Scheme, Category, Example, Flow) for it in fields(part) if it.type is bool}
 _PLAIN_WORDS = {
     "Object missing required field": "Missing:",
     "Object contains unknown field": "Unknown key:",
@@ -122,21 +125,15 @@ def dump(content: dict[str, Any]) -> bytes:
     return yaml.dump(content, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110).encode()
 
 
-class Header(Part, kw_only=True):
-    taxonomy: str = ""
-    version: str = ""  # "draft" excuses an unfinished flow
-    based_on: str = ""
-    note: str = ""
-
-
 def dump_version(version: Version) -> bytes:
     header = Header(
         taxonomy=version.taxonomy.name,
         version=str(version.number or "draft"),
         based_on=str(version.parent or ""),
+        fingerprints=fingerprints_cited(version),
         note=version.note,
     )
-    return dump_file(header, version.scheme)
+    return dump_file(header, without_keys(version.scheme))
 
 
 def dump_file(header: Header, scheme: Scheme) -> bytes:
@@ -148,7 +145,7 @@ def file_name(version: Version, suffix: str = "yaml") -> str:
 
 
 def read_file(data: bytes, name: str, taxonomy: str = "") -> tuple[Header, Scheme]:
-    """Refuses a bad file with the line and the cause. `taxonomy` replaces the name that the file gives."""
+    """Refuses a bad file with the line and the cause. `taxonomy` is the name it is to have, if not its own."""
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{name} is larger than {MAX_FILE_BYTES // 1_000_000} MB, the limit for a taxonomy file.")
     document = Document(data, name, _SWITCHES)
@@ -156,9 +153,9 @@ def read_file(data: bytes, name: str, taxonomy: str = "") -> tuple[Header, Schem
     if not isinstance(content, dict):
         raise document.refusal((), "This is no taxonomy file. Export a version to see the format.")
     header = _convert(document, {key: content.pop(key) for key in Header.__struct_fields__ if key in content}, Header)
-    header.taxonomy, header.note = taxonomy or header.taxonomy, printable(header.note)
-    scheme = _convert(document, content, Scheme)
-    unfinished = () if header.version == "draft" else gaps(scheme, header.taxonomy == BREAKDOWN)
+    header.note = printable(header.note)
+    scheme = without_keys(_convert(document, content, Scheme))
+    unfinished = () if header.version == "draft" else holes(scheme, (taxonomy or header.taxonomy) == BREAKDOWN)
     for problem in chain(faults(scheme), unfinished):
         raise document.refusal(*problem)
     return header, scheme

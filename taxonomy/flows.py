@@ -2,13 +2,12 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 
-from django.utils import translation
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from core.errors import Refusal
+from taxonomy import generated
+from taxonomy.keys import new_id
 from taxonomy.scheme import Category, Choice, Flow, Group, Question, Scheme, Target, Text
 
 
@@ -121,8 +120,7 @@ def choose_between(scheme: Scheme, code: str, parts: Sequence[Category]) -> None
     """Answers that led to `code` now lead to a question that picks one of its parts."""
     if any(choice.category == code for choice in _choices(scheme)):
         choices = [Choice(id=f"a{n}", text=dict(it.name), category=it.code) for n, it in enumerate(parts, 1)]
-        text = _in_each_language(scheme, gettext_noop("Which of these fits best?"))
-        question = Question(id=_free_question_id(scheme), text=text, choices=choices)
+        question = Question(id=new_id("q"), text=generated.in_each_language(scheme, generated.WHICH), choices=choices)
         redirect(scheme, Target(category=code), Target(question=question.id))
         scheme.questions.append(question)
 
@@ -188,12 +186,25 @@ def reroute(scheme: Scheme, codes: Container[str], new_code: str | None) -> None
         touched += earlier
 
 
-def free_id(prefix: str, taken: Sequence[str]) -> str:
-    """Counts on from the highest number, so that a new thing isn't mistaken for one removed from the middle."""
-    ends = [id.removeprefix(prefix) for id in taken if id.startswith(prefix)]
-    lowered = {id.lower() for id in taken}
-    start = max((int(end) for end in ends if end.isdecimal() and len(end) < 6), default=0) + 1
-    return next(id for number in count(start) if (id := f"{prefix}{number}").lower() not in lowered)
+def follow_categories(before: Scheme, scheme: Scheme) -> None:
+    """Brings generated text up to date after a change. A question that then only repeats an earlier one goes."""
+    if not (reworded := generated.follow(before, scheme)):
+        return
+    previous = movable_questions(scheme)
+    for question in walk(scheme).questions:
+        asked, earlier = {question.id}, previous.get(question.id)
+        while earlier and earlier.id not in asked:
+            if _repeats(question, earlier) and (question in reworded or earlier in reworded):
+                remove_question(scheme, question.id)
+                break
+            asked.add(earlier.id)
+            earlier = previous.get(earlier.id)
+
+
+def _repeats(question: Question, earlier: Question) -> bool:
+    if (question.text, question.hint) != (earlier.text, earlier.hint):
+        return False
+    return len(question.choices) == 2 and question.choices[0].target == earlier.choices[0].target
 
 
 def _bypass(scheme: Scheme, question: Question, onward: Target) -> None:
@@ -220,27 +231,13 @@ def _chain(scheme: Scheme, steps: Sequence[tuple[Category | Group | None, Target
 
 
 def _question_about(scheme: Scheme, subject: Category | Group, yes: Target, no: Target) -> Question:
-    wording = _in_each_language(scheme, gettext_noop("Does “%(name)s” apply?"))
-    text = {language: words % {"name": scheme.say(subject.name, language)} for language, words in wording.items()}
-    question = _yes_or_no(scheme, text, yes, no)
-    question.hint = dict(subject.definition)
+    question = _yes_or_no(scheme, generated.question_about(scheme, [subject]), yes, no)
+    question.hint = generated.definition_of(scheme, [subject])
     scheme.questions.append(question)
     return question
 
 
 def _yes_or_no(scheme: Scheme, text: Text, yes: Target, no: Target) -> Question:
-    answers = (("yes", gettext_noop("Yes"), yes), ("no", gettext_noop("No"), no))
-    choices = [Choice(id=id, text=_in_each_language(scheme, word), **to._asdict()) for id, word, to in answers]
-    return Question(id=_free_question_id(scheme), text=text, choices=choices)
-
-
-def _free_question_id(scheme: Scheme) -> str:
-    return free_id("q", [question.id for question in scheme.questions])
-
-
-def _in_each_language(scheme: Scheme, message: str) -> Text:
-    text = {}
-    for language in scheme.languages:
-        with translation.override(language):
-            text[language] = _(message)
-    return text
+    answers = (("yes", generated.YES, yes), ("no", generated.NO, no))
+    choices = [Choice(id=id, text=generated.in_each_language(scheme, word), **to._asdict()) for id, word, to in answers]
+    return Question(id=new_id("q"), text=text, choices=choices)

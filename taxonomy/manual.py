@@ -1,6 +1,7 @@
 """The annotation manual, built from a version."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -121,15 +122,22 @@ class _Manual:
             "code": category.code,
             "name": self._say(category.name),
             "definition": self._say(category.definition),
-            "rule": self._rule(category) if self.scheme.multiple else "",
+            "rule": " ".join(self._rules(category)),
             "examples": examples,
         }
 
-    def _rule(self, category: Category) -> str:
-        if category.stands_alone:
-            return _("It can't go with any other label.")
-        clashes = ", ".join(self.scheme.clashes(category))
-        return _("It can't go with: %(codes)s") % {"codes": clashes} if clashes else ""
+    def _rules(self, category: Category) -> Iterator[str]:
+        scheme = self.scheme
+        if category.no_error:
+            yield _("It means that nothing is wrong with the turn.")
+        if category.needs_note:
+            yield _("If you choose it, say why in a note.")
+        if scheme.multiple and category.stands_alone:
+            yield _("It can't go with any other label.")
+        elif scheme.multiple and (clashes := scheme.clashes(category)):
+            yield _("It can't go with: %(codes)s") % {"codes": ", ".join(clashes)}
+        if self.language in category.model_translated and self.language not in scheme.model_translated:
+            yield _("This category's text is model-translated.")
 
     def _example(self, example: Example, kind: str, heading: str) -> dict[str, Any]:
         turns = [

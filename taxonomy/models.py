@@ -1,13 +1,16 @@
 import hashlib
 from functools import cached_property, lru_cache
+from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from core.errors import NotFound
 from core.fields import NAME_LENGTH
+from taxonomy.keys import give_first_keys, without_keys
 from taxonomy.scheme import Scheme
 
 BREAKDOWN = "breakdown"
@@ -77,12 +80,55 @@ class Version(models.Model):
 
     @cached_property
     def scheme(self) -> Scheme:
-        return msgspec.convert(self.content, Scheme)
+        scheme = msgspec.convert(self.content, Scheme)
+        if self.is_draft:
+            give_first_keys(scheme)
+        return scheme
+
+    @property
+    def title(self) -> str:
+        return self.scheme.say(self.scheme.title)
+
+    @property
+    def category_count(self) -> int:
+        return len(self.scheme.categories)
+
+    @property
+    def has_flow(self) -> bool:
+        return self.scheme.flow is not None
+
+    @property
+    def plain_content(self) -> dict[str, Any]:
+        """As in its file."""
+        return dict(msgspec.to_builtins(without_keys(self.scheme)))
 
     @property
     def is_breakdown(self) -> bool:
         """Whether its labels are NB, PB and B, which have their own majority rule."""
         return self.taxonomy.name == BREAKDOWN
+
+    def next_edit(self, *, redo: bool) -> "Edit | None":
+        """The one that Undo would take back, or that Redo would make again."""
+        edits = Edit.objects.filter(draft=self, is_undone=redo).select_related("by").defer("content")
+        return edits.order_by("id" if redo else "-id").first()
+
+
+class Edit(models.Model):
+    """One change to a draft, kept so that it can be undone."""
+
+    draft = models.ForeignKey(Version, models.CASCADE, related_name="edits")
+    what = models.TextField(help_text="Such as “Remove 7 Analysis failure”.")
+    content = models.JSONField(help_text="The draft's content before it or, once it is undone, after it.")
+    is_undone = models.BooleanField(default=False)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.what
+
+    @property
+    def outcome(self) -> str:
+        return f"{'Undone' if self.is_undone else 'Redone'}: {self.what}."
 
 
 def digest_of(scheme: Scheme) -> str:

@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404
 
 from core.errors import NotFound, Refusal
 from corpus.models import Turn
-from taxonomy.changes import Comparison
 from taxonomy.checks import printable
 from taxonomy.models import Version
 from taxonomy.scheme import Scheme
+from taxonomy.serializers import VersionSummarySerializer
 
 TURNS_SHOWN = 4
 
@@ -26,21 +26,13 @@ def named_version(reference: str) -> Version:
     raise NotFound(f"There is no draft of {name!r}. Start one in the admin, or import a file.")
 
 
+def named_draft(reference: str) -> Version:
+    """Where only a draft will do, `bu` means `bu@draft`."""
+    return named_version(reference if "@" in reference else f"{reference}@draft")
+
+
 def version_summary(version: Version) -> dict[str, Any]:
-    scheme = version.scheme
-    return {
-        "version": str(version),
-        "title": scheme.say(scheme.title),
-        "based_on": str(version.parent) if version.parent else None,
-        "note": version.note,
-        "categories": len(scheme.categories),
-        "has_flow": scheme.flow is not None,
-    }
-
-
-def comparison_data(comparison: Comparison) -> dict[str, Any]:
-    wording = [rewording._asdict() for rewording in comparison.wording]
-    return {"categories": comparison.categories, "flow": comparison.flow, "wording": wording}
+    return dict(VersionSummarySerializer(version).data)
 
 
 def manual_language(version: Version, language: str | None) -> str:

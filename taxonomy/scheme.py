@@ -1,6 +1,6 @@
-"""The content of one taxonomy version. The database and the file format both hold exactly this."""
+"""The content of one taxonomy version. The database and the file format both hold this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct, field
@@ -15,35 +15,45 @@ class Part(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True)
     pass
 
 
-class ExampleTurn(Part, kw_only=True):
+class Keyed(Part, kw_only=True):
+    key: str = ""  # only in a draft: see keys.py
+
+
+class Source(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    """A category or main category of a published version."""
+
+    version: str  # such as "bu@1"
+    code: str
+
+
+class ExampleTurn(Keyed, kw_only=True):
     speaker: str  # "user" or "system"
     text: Text
 
 
-class Example(Part, kw_only=True):
+class Example(Keyed, kw_only=True):
     """A short exchange, whose last turn is the one judged."""
 
     turns: list[ExampleTurn]
     markdown: bool = False  # the system's turns are shown as Markdown
     note: Text = field(default_factory=dict)
 
+    @property
+    def said(self) -> list[tuple[str, Text]]:
+        """What two copies of an example have in common."""
+        return [(turn.speaker, turn.text) for turn in self.turns]
 
-class Group(Part, kw_only=True):
+
+class Group(Keyed, kw_only=True):
     """A main category."""
 
     code: str
     name: Text
     definition: Text = field(default_factory=dict)
+    came_from: list[Source] = field(default_factory=list)
 
 
-class Source(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
-    """A category of a published version."""
-
-    version: str  # such as "bu@1"
-    code: str
-
-
-class Category(Part, kw_only=True):
+class Category(Keyed, kw_only=True):
     code: str
     name: Text
     definition: Text = field(default_factory=dict)
@@ -52,6 +62,7 @@ class Category(Part, kw_only=True):
     examples: list[Example] = field(default_factory=list)
     counter_examples: list[Example] = field(default_factory=list)
     from_notes: list[str] = field(default_factory=list)  # keys of the groups of notes that it was made from
+    model_translated: list[str] = field(default_factory=list)  # languages that are marked for this category alone
     is_other: bool = False
     no_error: bool = False  # choosing it says that nothing is wrong with the turn
     needs_note: bool = False
@@ -113,8 +124,18 @@ class Scheme(Part, kw_only=True):
     def codes(self) -> list[str]:
         return [category.code for category in self.categories]
 
+    @property
+    def parts(self) -> list[Category | Group]:
+        """All that has a code, a name and sources."""
+        return [*self.groups, *self.categories]
+
     def say(self, text: Text, language: str = "en") -> str:
         return text.get(language) or text.get(self.languages[0]) or next(iter(text.values()), "")
+
+    def joined(self, texts: Sequence[Text], separator: str) -> Text:
+        """In each language that any of them has, and without repeats."""
+        languages = [language for language in self.languages if any(language in text for text in texts)]
+        return {it: separator.join(dict.fromkeys(self.say(text, it) for text in texts if text)) for it in languages}
 
     def shown_in(self, language: str) -> str:
         """The language that a reader who asks for `language` gets."""
@@ -122,6 +143,9 @@ class Scheme(Part, kw_only=True):
 
     def caption(self, part: Category | Group, language: str = "en") -> str:
         return f"{part.code} {self.say(part.name, language)}"
+
+    def captions(self, parts: Iterable[Category | Group]) -> str:
+        return " and ".join(map(self.caption, parts))
 
     def clashes(self, category: Category) -> list[str]:
         """The codes that can't go with a category, whichever of the two states the rule."""
@@ -139,6 +163,16 @@ class Scheme(Part, kw_only=True):
     @property
     def questions(self) -> list[Question]:
         return self.flow.questions if self.flow else []
+
+
+class Header(Part, kw_only=True):
+    """What a file says besides the content."""
+
+    taxonomy: str = ""
+    version: str = ""  # "draft" excuses an unfinished flow
+    based_on: str = ""
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of the versions that it cites, by name
+    note: str = ""
 
 
 def _find(matches: Iterator[T], what: str) -> T:

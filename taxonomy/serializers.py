@@ -1,24 +1,39 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from access.serializers import Input, Upload
+from taxonomy.models import Edit
 
 
 class VersionSummarySerializer(serializers.Serializer):
-    version = serializers.CharField(help_text="Such as `bu@2` or `bu@draft`.")
+    version = serializers.CharField(source="*", help_text="Such as `bu@2` or `bu@draft`.")
     title = serializers.CharField()
-    based_on = serializers.CharField(allow_null=True)
+    based_on = serializers.CharField(source="parent", allow_null=True)
     note = serializers.CharField(help_text="Why it was published.")
-    categories = serializers.IntegerField()
+    categories = serializers.IntegerField(source="category_count")
     has_flow = serializers.BooleanField()
+
+    def to_representation(self, instance: Any) -> Any:
+        """notes/api.py passes a summary that is made already."""
+        return instance if isinstance(instance, dict) else super().to_representation(instance)
 
 
 class VersionSerializer(VersionSummarySerializer):
-    content = serializers.DictField(help_text="Its categories, groups and flow, as in its file.")
+    content = serializers.DictField(
+        source="plain_content", help_text="Its categories, groups and flow, as in its file."
+    )
 
 
 class TaxonomySerializer(serializers.Serializer):
     name = serializers.CharField()
     versions = VersionSummarySerializer(many=True, help_text="In the order in which they were started.")
+
+
+class EditSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Edit
+        fields = ["what", "made_at", "is_undone"]
 
 
 class RewordingSerializer(serializers.Serializer):

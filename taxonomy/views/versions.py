@@ -11,10 +11,13 @@ from django.utils.http import content_disposition_header
 
 from access.models import can_change
 from access.pages import admin_page, render_page
-from taxonomy.changes import Lineage, compare
+from taxonomy.changes import compare
 from taxonomy.checks import Problem, gaps
 from taxonomy.drawing import flow_svg
-from taxonomy.forms import language_name, question_page
+from taxonomy.forms.categories import category_page, group_page
+from taxonomy.forms.flows import question_page
+from taxonomy.forms.parts import language_name
+from taxonomy.lineage import Lineage
 from taxonomy.manual import manual_document, manual_html, manual_markdown
 from taxonomy.models import Taxonomy, Version, digest_of
 from taxonomy.queries import version_choices, version_or_404
@@ -32,7 +35,7 @@ def taxonomy_list(request: HttpRequest) -> HttpResponse:
     latest = [max(its, key=lambda it: it.number or 0).pk for its in versions.values()]
     shown = Version.objects.in_bulk(latest)
     rows = [
-        {"taxonomy": its[0].taxonomy, "versions": its, "scheme": (it := shown[pk].scheme), "title": it.say(it.title)}
+        {"taxonomy": its[0].taxonomy, "versions": its, "scheme": shown[pk].scheme, "title": shown[pk].title}
         for pk, its in zip(latest, versions.values(), strict=True)
         if pk in shown
     ]
@@ -50,7 +53,8 @@ def detail(request: HttpRequest, taxonomy_id: int) -> HttpResponse:
         for it in versions[:_VERSIONS_WITH_CHANGES]
         if it.parent_id
     }
-    entries = [{"version": it, "changes": lines.get(it.pk)} for it in versions]
+    drafts = {it.parent_id: it for it in reversed(versions) if it.is_draft}
+    entries = [{"version": it, "changes": lines.get(it.pk), "following": drafts.get(it.pk)} for it in versions]
     return render_page(request, "taxonomy/detail.html", taxonomy.name, {"taxonomy": taxonomy, "entries": entries})
 
 
@@ -70,10 +74,11 @@ def categories(request: HttpRequest, version_id: int) -> HttpResponse:
         }
         for it in scheme.categories
     ]
-    headings = [(group.code, scheme.caption(group), scheme.say(group.definition)) for group in scheme.groups]
+    headings = [(it.key, it.code, scheme.caption(it), scheme.say(it.definition)) for it in scheme.groups]
     sections = [
-        {"code": code, "caption": caption, "definition": definition, "rows": [it for it in rows if it["group"] == code]}
-        for code, caption, definition in [*headings, (None, "Under no main category", "")]
+        {"key": key, "code": code, "caption": caption, "definition": definition, "rows": in_section}
+        for key, code, caption, definition in [*headings, ("", None, "Under no main category", "")]
+        for in_section in [[it for it in rows if it["group"] == code]]
     ]
     context = {"sections": sections, "gaps": gaps_of(version), "credit": scheme.say(scheme.credit)}
     return render_version(request, version, "categories", "categories", context)
@@ -150,14 +155,16 @@ def gaps_of(version: Version) -> list[Gap]:
 def render_version(
     request: HttpRequest, version: Version, template: str, tab: str, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
+    editable = version.is_draft and can_change(request.user)
     frame = {
         "version": version,
         "scheme": version.scheme,
-        "scheme_title": version.scheme.say(version.scheme.title),
         "home": version.get_absolute_url(),
         "tab": tab,
         "following": None if version.is_draft else Version.objects.following(version),
-        "editable": version.is_draft and can_change(request.user),
+        "editable": editable,
+        "to_undo": editable and version.next_edit(redo=False),
+        "to_redo": editable and version.next_edit(redo=True),
         "digest": digest_of(version.scheme),
     }
     return render_page(request, f"taxonomy/{template}.html", str(version), frame | context, status)
@@ -172,7 +179,9 @@ def _gap(version: Version, problem: Problem) -> Gap:
         case ("categories", int(index), "flow"):
             return Gap(message, "flow/", unasked=scheme.categories[index].code)
         case ("categories", int(index)):
-            return Gap(message, f"category/?code={scheme.categories[index].code}")
-        case ("categories" | "groups", *_):
+            return Gap(message, category_page(scheme.categories[index]))
+        case ("groups", int(index)):
+            return Gap(message, group_page(scheme.groups[index]))
+        case ("categories",):
             return Gap(message, "")
     return Gap(message, "settings/")

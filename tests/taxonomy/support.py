@@ -35,6 +35,10 @@ def endings(scheme):
     return [code for steps, code in paths(scheme) if stored_path(scheme, steps, code)]
 
 
+def key_of(draft, code):
+    return saved(draft).category(code).key
+
+
 def press(client, draft, action, **data):
     """Presses a button on a freshly loaded page."""
     data = {"action": action, "digest": digest_of(saved(draft))} | data

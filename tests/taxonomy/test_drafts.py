@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,7 +8,8 @@ from core.errors import Refusal
 from corpus.models import Turn
 from taxonomy import actions, categories, flows
 from taxonomy.actions import make_example
-from taxonomy.changes import Lineage, changes_between, compare
+from taxonomy.changes import changes_between, compare
+from taxonomy.lineage import Lineage
 from taxonomy.manual import manual_html
 from taxonomy.models import Taxonomy, Version, digest_of
 from taxonomy.queries import example_turns
@@ -116,6 +118,7 @@ def test_merges_from_a_report_gather_in_one_draft_and_follow_earlier_ones():
     scheme = saved(draft)
     assert [source.code for source in scheme.category("R2").came_from] == ["R2", "R3", "R4"]
     assert (scheme.category("C1").group, scheme.group("R").name["en"]) == ("R", "Response / Context")
+    actions.merge_into_next_draft(version, ["R5", "C5"])
     assert actions.publish_version(draft, "Merged").number == 3
 
 
@@ -162,12 +165,17 @@ def test_an_example_follows_its_category_into_the_latest_version_and_asks_about_
     asked = researcher.post(url, form).text
     assert "has been split" in asked and f"{second.code} User" in asked and not Version.objects.drafts()
 
+    key = re.search(rf'value="([^"]+)">{second.code} User', asked)[1]
+    with actions.changing(actions.next_draft(old)) as scheme:
+        categories.recode(scheme, {first.code: second.code, second.code: first.code})
+    first, second = second, first
+
     def holds(code):
         category = Version.objects.drafts().get(parent=latest).scheme.category(code)
         kinds = category.examples, category.counter_examples
         return [any(it.turns[-1].text == {"en": turn.text} for it in examples) for examples in kinds]
 
-    assert researcher.post(url, form | {"part": second.code}).url == "/admin/"
+    assert researcher.post(url, form | {"part": key}).url == "/admin/"
     assert (holds(first.code), holds(second.code)) == ([False, False], [True, False])
     researcher.post(url, form | {"part": second.code, "counter": "yes"})
     assert holds(second.code) == [False, True]

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from core.errors import Refusal
 from taxonomy import categories, flows
-from taxonomy.checks import faults, gaps
+from taxonomy.checks import faults, holes
 from taxonomy.drawing import flow_svg
 from taxonomy.files import read_file
 from taxonomy.installing import BUILT_IN
+from taxonomy.keys import give_new_keys
 from taxonomy.scheme import Category, Target
 from tests.taxonomy.support import endings
 
@@ -21,13 +22,17 @@ def scheme_of(name):
 
 
 def problems(scheme):
-    return [it.message for it in [*faults(scheme), *gaps(scheme)] if "is empty" not in it.message]
+    return [it.message for it in [*faults(scheme), *holes(scheme, False)] if "is empty" not in it.message]
 
 
-@given(st.sampled_from(["bu-2", "td-2"]), st.data())
-def test_any_run_of_edits_keeps_the_flow_valid(name, data):
+@given(st.sampled_from(["bu-2", "td-2"]), st.booleans(), st.data())
+def test_any_run_of_edits_keeps_the_flow_valid(name, is_generated, data):
     scheme = scheme_of(name)
+    if is_generated:
+        flows.remove_flow(scheme), flows.start_flow(scheme)
     for edit in data.draw(st.lists(st.sampled_from(["merge", "remove", "split", "add", "earlier", "renumber"]))):
+        give_new_keys(scheme)
+        before = deepcopy(scheme)
         codes = data.draw(st.lists(st.sampled_from(scheme.codes), min_size=1, max_size=6, unique=True))
         leaves_two = len(scheme.codes) - len(codes) >= 2
         if edit == "merge" and len(codes) > 1 and leaves_two:
@@ -41,10 +46,11 @@ def test_any_run_of_edits_keeps_the_flow_valid(name, data):
                 scheme, new := Category(code="", name={"en": "New"}, group=scheme.category(codes[0]).group)
             )
             flows.ask_about(scheme, new.code)
-        elif edit == "earlier" and (movable := sorted(flows.movable_questions(scheme))):
-            flows.ask_earlier(scheme, data.draw(st.sampled_from(movable)))
+        elif edit == "earlier" and (movable := list(flows.movable_questions(scheme))):
+            flows.ask_earlier(scheme, movable[data.draw(st.integers(0, len(movable) - 1))])
         elif edit == "renumber":
             categories.renumber(scheme)
+        flows.follow_categories(before, scheme)
         assert problems(scheme) == []
         assert set(endings(scheme)) == set(scheme.codes)
 

@@ -9,8 +9,9 @@ from core.errors import Refusal
 from taxonomy import actions, flows
 from taxonomy.changes import changes_between
 from taxonomy.checks import printable
-from taxonomy.files import MAX_FILE_BYTES, Header, dump_file, dump_version, read_file
+from taxonomy.files import MAX_FILE_BYTES, dump_file, dump_version, read_file
 from taxonomy.models import Taxonomy
+from taxonomy.scheme import Header
 from tests.support.commands import hatan
 from tests.support.site import ROOT
 from tests.taxonomy.support import draft_of, named
@@ -102,7 +103,7 @@ def test_an_unfinished_draft_can_be_carried_in_a_file_but_not_published(db):
     with actions.changing(draft) as scheme:
         flows.add_question(scheme, before="topic")
     copy = actions.import_file(dump_version(draft), "bu.yaml")
-    assert (copy.scheme, copy.parent) == (draft.scheme, named("bu@2"))
+    assert (copy.plain_content, copy.parent) == (draft.plain_content, named("bu@2"))
     with pytest.raises(Refusal, match="Dead end"):
         actions.import_file(dump_version(draft), "bu.yaml", "other", publish=True, note="No")
     assert not Taxonomy.objects.filter(name="other").exists()

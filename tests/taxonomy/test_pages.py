@@ -9,7 +9,7 @@ from taxonomy.manual import manual_markdown
 from taxonomy.models import Version, digest_of
 from taxonomy.scheme import Category, Source
 from tests.support.study import make_corpus
-from tests.taxonomy.support import OpenForm, draft_of, endings, named, press, saved
+from tests.taxonomy.support import OpenForm, draft_of, endings, key_of, named, press, saved
 
 READING = [
     "",
@@ -21,8 +21,8 @@ READING = [
     "export/?as=manual",
     "export/?as=flow",
 ]
-FORMS = ["settings/", "category/?code=R1", "group/?code=R", "example/?code=R1&number=1", "flow/?question=topic"]
-EDITING = ["category/", "group/", "example/?code=R1", "split/?code=R1", "borrow/?from=bu@1", "publish/"]
+FORMS = ["settings/", "category/?category=_R1", "group/?group=_R", "example/?example=_R1.1", "flow/?question=topic"]
+EDITING = ["category/", "group/", "example/?category=_R1", "split/?category=_R1", "borrow/?from=bu@1", "publish/"]
 
 
 def test_a_taxonomy_is_made_from_nothing_by_forms_alone(researcher):
@@ -32,11 +32,15 @@ def test_a_taxonomy_is_made_from_nothing_by_forms_alone(researcher):
     OpenForm(researcher, draft, "settings/").save(further="ja", multiple="on", introduction_en="Be *fair*.")
     OpenForm(researcher, draft, "group/").save(code="M", name_en="Manner")
     for name in ("Rude", "Cold", "Dull"):
-        OpenForm(researcher, draft, "category/").save(name_en=name, name_ja="名前")
-    OpenForm(researcher, draft, "category/?code=2").save(code="cold", excludes=["1"], definition_en="a\r\nb")
-    OpenForm(researcher, draft, "split/?code=3").save(part2_en="Vague")
-    OpenForm(researcher, draft, "category/?code=4").save(stands_alone="on")
-    OpenForm(researcher, draft, "example/?code=1").save(turn1_en="Hi", turn2_en="Go away", kind="counter_examples")
+        OpenForm(researcher, draft, "category/").save(name_en=name, name_ja=f"名前 {name}")
+    OpenForm(researcher, draft, f"category/?category={key_of(draft, '2')}").save(
+        code="cold", excludes=[key_of(draft, "1")], definition_en="a\r\nb"
+    )
+    OpenForm(researcher, draft, f"split/?category={key_of(draft, '3')}").save(part2_en="Vague")
+    OpenForm(researcher, draft, f"category/?category={key_of(draft, '4')}").save(stands_alone="on")
+    OpenForm(researcher, draft, f"example/?category={key_of(draft, '1')}").save(
+        turn_new1_en="Hi", turn_new2_en="Go away", kind="counter_examples"
+    )
     press(researcher, draft, "group", code=["1", "cold", "3", "4"], group="M")
     press(researcher, draft, "down:1")
     press(researcher, draft, "move", code=["4"], before="cold")
@@ -53,19 +57,17 @@ def test_a_taxonomy_is_made_from_nothing_by_forms_alone(researcher):
 def test_saving_an_untouched_form_changes_nothing(researcher, page):
     draft = draft_of("td")
     assert OpenForm(researcher, draft, page).save().status_code == 302
-    after = saved(draft)
-    after.introduction = {language: f"{text.strip()}\n" for language, text in after.introduction.items()}
-    assert after == draft.scheme
+    assert saved(draft) == draft.scheme and not draft.edits.exists()
 
 
 def test_main_categories_are_renamed_moved_merged_and_removed(researcher):
     draft = draft_of("td")
-    OpenForm(researcher, draft, "group/?code=E").save(code="W", name_en="World")
+    OpenForm(researcher, draft, "group/?group=_E").save(code="W", name_en="World")
     press(researcher, draft, "group-up:W")
     press(researcher, draft, "merge-groups", group_code=["U", "R"])
     press(researcher, draft, "renumber")
     press(researcher, draft, "remove-group:C")
-    press(researcher, draft, "remove-examples:1", code="U1")
+    press(researcher, draft, "remove-example:_U1.1")
     scheme = saved(draft)
     assert [group.code for group in scheme.groups] == ["U", "W"]
     assert scheme.codes[8:11] == ["U9", "W1", "W2"] and scheme.category("C1").group is None
@@ -74,11 +76,8 @@ def test_main_categories_are_renamed_moved_merged_and_removed(researcher):
 
 def test_questions_are_added_rerouted_and_removed(researcher):
     draft = draft_of("bu")
-    reply = OpenForm(researcher, draft, "flow/?question=sense").save(answer_a1_en="Unsure", target_a1="new")
-    assert reply.url.endswith("flow/?question=q1#current")
-    OpenForm(researcher, draft, "flow/?question=q1").save(
-        text_en="Odd?", target_yes="category:12", target_no="category:13"
-    )
+    reply = OpenForm(researcher, draft, "flow/?question=sense").save(**{"answer_+_en": "Unsure", "target_+": "new"})
+    OpenForm(researcher, draft, reply.url).save(text_en="Odd?", target_yes="category:_12", target_no="category:_13")
     OpenForm(researcher, draft, "flow/?question=sense").save(answer_no_en="", answer_no_ja="")
     assert endings(saved(draft))[-3:] == ["12", "12", "13"]
     press(researcher, draft, "remove-question:meaning")
@@ -100,14 +99,14 @@ def test_a_refused_publication_points_at_the_question_and_keeps_the_note(researc
 
 def test_editors_of_different_parts_do_not_meet(researcher):
     draft = draft_of("td")
-    forms = [OpenForm(researcher, draft, f"category/?code={code}") for code in ("R1", "R2")]
+    forms = [OpenForm(researcher, draft, f"category/?category=_{code}") for code in ("R1", "R2")]
     assert [form.save(name_en=f"Name {n}").status_code for n, form in enumerate(forms)] == [302, 302]
     assert [saved(draft).category(code).name["en"] for code in ("R1", "R2")] == ["Name 0", "Name 1"]
 
 
 def test_the_second_editor_of_a_part_is_told_and_neither_loses_text(researcher):
     draft = draft_of("td")
-    first, second = (OpenForm(researcher, draft, "category/?code=R1") for _ in range(2))
+    first, second = (OpenForm(researcher, draft, "category/?category=_R1") for _ in range(2))
     first.save(name_en="Their name", definition_en="Their definition", is_other="on")
     reply = second.save(definition_en="My definition")
     assert reply.status_code == 409 and "Their definition" in reply.text
@@ -128,7 +127,7 @@ def test_the_second_editor_of_a_part_is_told_and_neither_loses_text(researcher):
 )
 def test_typed_text_comes_back_when_its_place_is_gone(researcher, meanwhile):
     draft = draft_of("td")
-    form = OpenForm(researcher, draft, "category/?code=R1")
+    form = OpenForm(researcher, draft, "category/?category=_R1")
     meanwhile(researcher, draft)
     reply = form.save(definition_ja="一時間かけた定義")
     assert reply.status_code == 409 and "一時間かけた定義" in reply.text
@@ -137,7 +136,7 @@ def test_typed_text_comes_back_when_its_place_is_gone(researcher, meanwhile):
 def test_buttons_and_publishing_refuse_a_draft_that_changed_unseen(researcher):
     draft = draft_of("td")
     seen, publishing = digest_of(draft.scheme), OpenForm(researcher, draft, "publish/")
-    OpenForm(researcher, draft, "category/?code=R1").save(definition_en="Just written")
+    OpenForm(researcher, draft, "category/?category=_R1").save(definition_en="Just written")
     for action in ("remove", "discard"):
         press(researcher, draft, action, code="R1", digest=seen)
     assert "was changed after" in researcher.get(draft.get_absolute_url()).text
@@ -151,7 +150,7 @@ def test_buttons_and_publishing_refuse_a_draft_that_changed_unseen(researcher):
 )
 def test_a_refused_form_keeps_what_was_typed(researcher, typed):
     draft = draft_of("td")
-    form = OpenForm(researcher, draft, "category/?code=R1")
+    form = OpenForm(researcher, draft, "category/?category=_R1")
     assert form.save(definition_en="Kept", **typed).status_code == 400
     assert form.values["definition_en"] == ["Kept"] and saved(draft) == draft.scheme
 
@@ -159,7 +158,7 @@ def test_a_refused_form_keeps_what_was_typed(researcher, typed):
 def test_odd_requests_are_refused_and_change_nothing(researcher):
     draft = draft_of("td")
     home = draft.get_absolute_url()
-    for page in ("category/?code=x", "example/?code=R1&number=9", "flow/?question=x", f"changes/?from={10**30}"):
+    for page in ("category/?category=_x", "example/?example=_R1.9", "flow/?question=x", f"changes/?from={10**30}"):
         assert researcher.get(home + page).status_code == 404
     for page in [*FORMS, *EDITING, "act/", "make-example/"]:
         for data in ({}, {"seen": '{"a": [[]]}', "turn": "²"}):
@@ -214,7 +213,7 @@ def test_a_file_is_exported_and_imported(researcher):
     content = researcher.get(f"{named('td').get_absolute_url()}export/").content
     assert "my.yaml, line " in upload(content.replace(b"category: U1", b"category: U9")).text
     assert upload(content).status_code == 302
-    assert Version.objects.drafts().get(taxonomy__name="ours").scheme == named("td").scheme
+    assert Version.objects.drafts().get(taxonomy__name="ours").plain_content == named("td").content
 
 
 def test_one_click_makes_a_turn_an_example_and_returns(researcher):

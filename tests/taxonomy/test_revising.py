@@ -132,7 +132,7 @@ def test_two_editors_of_one_definition_both_keep_their_text(live, admin):
     draft = draft_of("bu")
     other = admin.context.new_page()
     for page, text in ((admin, "Mine"), (other, "Theirs")):
-        page.goto(f"{live}{draft.get_absolute_url()}category/?code=1")
+        page.goto(f"{live}{draft.get_absolute_url()}category/?category=_1")
         page.get_by_label("Definition (English)").fill(text)
     click(other, "Save")
     click(admin, "Save")

@@ -1,14 +1,14 @@
 from pathlib import Path
 from shlex import quote
 
-import msgspec
-
 from core.command import CommandWithActions, Options
 from core.tables import aligned
-from taxonomy.actions import import_file, publish_version
-from taxonomy.changes import Lineage, compare
+from taxonomy.actions import import_file, publish_version, undo
+from taxonomy.changes import compare
+from taxonomy.lineage import Lineage
 from taxonomy.models import Version
-from taxonomy.queries import comparison_data, manual_language, named_version, version_summary
+from taxonomy.queries import manual_language, named_draft, named_version, version_summary
+from taxonomy.serializers import EditSerializer, VersionChangesSerializer, VersionSerializer
 
 _VERSION = "such as bu (the latest), bu@1 or bu@draft (the newest draft)"
 
@@ -22,7 +22,9 @@ class Command(CommandWithActions):
         export = self.action("export", "write a version's YAML file", json=False)
         manual = self.action("manual", "write the manual as Markdown, or as HTML to a .html file", json=False)
         publish = self.action("publish", "publish a draft")
-        for action in (show, export, manual, publish):
+        undoing = self.action("undo", "take back a draft's last change")
+        redoing = self.action("redo", "make again the change that was undone last")
+        for action in (show, export, manual, publish, undoing, redoing):
             action.add_argument("taxonomy", metavar="VERSION", help=_VERSION)
         for action in (export, manual):
             action.add_argument("--output", type=Path, metavar="PATH", help="instead of standard output")
@@ -46,7 +48,7 @@ class Command(CommandWithActions):
     def do_show(self, options: Options) -> None:
         version = named_version(options["taxonomy"])
         scheme, origins = version.scheme, Lineage().origins(version)
-        lines = [f"{version}: {scheme.say(scheme.title)}", version.note, ""]
+        lines = [f"{version}: {version.title}", version.note, ""]
         for category in scheme.categories:
             how, sources = origins[category.code]
             lines.append(scheme.caption(category) + (f"  [{how} from {sources}]" if sources else ""))
@@ -54,12 +56,12 @@ class Command(CommandWithActions):
         if scheme.flow:
             origin = ", reconstructed from the paper's text" * scheme.flow.reconstructed
             lines += ["", f"Questions in its decision flow: {len(scheme.questions)}{origin}."]
-        self.reply(options, version_summary(version) | {"content": msgspec.to_builtins(scheme)}, "\n".join(lines))
+        self.reply(options, VersionSerializer(version).data, "\n".join(lines))
 
     def do_compare(self, options: Options) -> None:
         found = compare(named_version(options["old"]), named_version(options["new"]))
         reworded = [f"Reworded {it.place} ({it.language})\n  - {it.before}\n  + {it.after}" for it in found.wording]
-        data = comparison_data(found)
+        data = VersionChangesSerializer(found).data
         self.reply(options, data, "\n".join(found.categories + found.flow + reworded) or "They are the same.")
 
     def do_export(self, options: Options) -> None:
@@ -80,15 +82,21 @@ class Command(CommandWithActions):
 
         with options["path"].open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        version = import_file(data, options["path"].name, options["name"], options["publish"], options["note"])
+        given = {key: options[key] for key in ("name", "publish", "note")}
+        version = import_file(data, options["path"].name, **given, warn=self.stderr.write)
         next_step = f" Rounds can use it after `hatan taxonomy publish {quote(version.taxonomy.name)} --note WHY`."
         self.reply(options, version_summary(version), f"Imported {version}.{next_step * version.is_draft}")
 
     def do_publish(self, options: Options) -> None:
-        reference = options["taxonomy"]
-        draft = named_version(reference if "@" in reference else f"{reference}@draft")
-        version = publish_version(draft, options["note"])
+        version = publish_version(named_draft(options["taxonomy"]), options["note"])
         self.reply(options, version_summary(version), f"Published {version}.")
+
+    def do_undo(self, options: Options, redo: bool = False) -> None:
+        edit = undo(named_draft(options["taxonomy"]), redo=redo)
+        self.reply(options, EditSerializer(edit).data, edit.outcome)
+
+    def do_redo(self, options: Options) -> None:
+        self.do_undo(options, redo=True)
 
     def _write(self, output: Path | None, text: str) -> None:
         if output:
