@@ -1,19 +1,20 @@
-"""The sample study: a breakdown round, a history of each error taxonomy, and open rounds to try."""
+"""The sample: a history of each of the papers' taxonomies, the study of an assistant, and open rounds to try."""
 
+import random
 from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from agreement.actions.reports import fresh_report
 from annotation.models import Round
 from corpus.actions import split_corpus
 from crowd.models import Worker
 from detection.actions import request_detection
+from ops.demo import assistant
 from ops.demo.dialogues import load_corpus
-from ops.demo.votes import WORKER_PREFIX, simulate_votes
+from ops.demo.votes import WORKER_PREFIX, Vote, finished_round, marked_vote
 from studio.actions import plan_round
 from taxonomy.models import Version
 
@@ -33,7 +34,12 @@ def is_built() -> bool:
 
 
 def rounds_to_try() -> QuerySet[Round]:
-    return Round.objects.filter(corpus__name__in=[ENGLISH, JAPANESE], state=Round.State.OPEN)
+    return Round.objects.filter(corpus__name__in=[assistant.CORPUS, ENGLISH, JAPANESE], state=Round.State.OPEN)
+
+
+def findings_round() -> Round | None:
+    """The round whose findings to see first. A site that an earlier release's demo built has none."""
+    return Round.objects.filter(name=assistant.ERRORS, origin=Round.Origin.SIMULATED).first()
 
 
 @transaction.atomic
@@ -42,11 +48,12 @@ def build_study() -> None:
     batches = split_corpus(corpus, 3)
 
     def finished(name: str, version: str, weeks_ago: int, groups: list[str], accuracy: float = 1, **more: Any) -> Round:
-        more |= {"origin": Round.Origin.SIMULATED, "created_at": timezone.now() - timedelta(weeks=weeks_ago)}
-        round = plan_round(name, Version.objects.named(version), len(groups), fixed_panel=True, **more)
-        simulate_votes(round, marks, accuracy, groups)
-        fresh_report(round)
-        return round
+        used = Version.objects.named(version)
+
+        def vote(rng: random.Random, turn: int, knack: float) -> Vote:
+            return marked_vote(rng, used, marks[turn], accuracy + knack)
+
+        return finished_round(name, used, timedelta(weeks=weeks_ago), groups, vote, **more)
 
     breakdowns = finished("breakdown-1", "breakdown@1", 4, _CROWD, corpus=corpus)
     request_detection(breakdowns, ["default", "crf", "rules"])  # a job, since training takes seconds
@@ -59,10 +66,13 @@ def build_study() -> None:
                 source=breakdowns, batch=batch, uses_flow=uses_flow, previous=last.get(name),
             )  # fmt: skip
 
+    # The dashboard lists the newest round first, so the assistant's come last.
+    logs = assistant.build_assistant_study()
     to_try: list[tuple[str, str, dict[str, Any]]] = [
         ("try-japanese", "breakdown@1", {"corpus": load_corpus(JAPANESE)[0], "language": "ja"}),
         ("try-errors", "bu@2", {"source": breakdowns, "batch": batches[0]}),
         ("try-breakdowns", "breakdown@1", {"corpus": corpus, "batch": batches[0]}),
+        ("try-tabi", "breakdown@1", {"corpus": logs, "selection": {"sample": 12, "seed": 1}, "notes": "required"}),
     ]
     for name, version, turns in to_try:
         round = plan_round(name, Version.objects.named(version), 3, dialogues_per_worker=3, open_now=True, **turns)

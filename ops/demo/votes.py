@@ -1,15 +1,21 @@
-"""Fills a round with simulated votes, drawn around the marks of the sample dialogues."""
+"""Rounds of simulated votes, and the votes that are drawn around the marks of the sample dialogues."""
 
 import random
+from collections.abc import Callable
 from datetime import timedelta
+from typing import Any, NamedTuple
 
 from django.db.models import F
+from django.utils import timezone
 
+from agreement.actions.reports import fresh_report
 from annotation.models import Assignment, Judgement, Round, Target
 from crowd.models import Participant, Worker
 from ops.demo.dialogues import Mark
+from studio.actions import plan_round
 from taxonomy.answers import stored_path
 from taxonomy.flows import walk
+from taxonomy.models import Version
 from taxonomy.scheme import Scheme
 
 WORKER_PREFIX = "simulated-"
@@ -50,11 +56,26 @@ COMMENTS = {
 }
 
 
-def simulate_votes(round: Round, marks: dict[int, Mark], accuracy: float, groups: list[str]) -> None:
-    """One new worker for each entry of `groups` labels every dialogue, and the round closes.
+class Vote(NamedTuple):
+    label: str
+    seconds: float  # that it usually takes
+    note: str
 
-    `accuracy` is about how often an error category is the marked one.
-    """
+
+# From a turn's id, and how much more accurate than usual the worker is.
+Voter = Callable[[random.Random, int, float], Vote]
+
+
+def finished_round(name: str, version: Version, age: timedelta, groups: list[str], vote: Voter, **more: Any) -> Round:
+    """One new worker for each entry of `groups` has labelled every dialogue. `more` is for `plan_round`."""
+    more |= {"origin": Round.Origin.SIMULATED, "created_at": timezone.now() - age}
+    round = plan_round(name, version, len(groups), fixed_panel=True, **more)
+    _fill(round, groups, vote)
+    fresh_report(round)
+    return round
+
+
+def _fill(round: Round, groups: list[str], vote: Voter) -> None:
     rng = random.Random(round.name)
     tasks = list(round.tasks.order_by("id").prefetch_related("targets"))
     assignments, judgements = [], []
@@ -63,10 +84,12 @@ def simulate_votes(round: Round, marks: dict[int, Mark], accuracy: float, groups
         worker = Worker.objects.create(source=Worker.Source.SIMULATED, external_id=name, name=name)
         clock = round.created_at + timedelta(minutes=rng.uniform(10, 300))
         participant = Participant.objects.create(posting=round.posting, worker=worker, group=group, joined_at=clock)
-        skill, pace = accuracy + rng.uniform(-0.08, 0.08), rng.uniform(0.7, 1.4)
+        knack, pace = rng.uniform(-0.08, 0.08), rng.uniform(0.7, 1.4)
         for done, task in enumerate(tasks):
-            votes = [_vote(rng, participant, round, it, marks[it.turn_id], skill, pace) for it in task.targets.all()]
-            began, clock = clock, clock + timedelta(milliseconds=sum(vote.milliseconds or 0 for vote in votes))
+            votes = [
+                _judgement(rng, participant, round, it, vote(rng, it.turn_id, knack), pace) for it in task.targets.all()
+            ]
+            began, clock = clock, clock + timedelta(milliseconds=sum(it.milliseconds or 0 for it in votes))
             judgements += votes
             assignments.append(
                 Assignment(
@@ -83,32 +106,37 @@ def simulate_votes(round: Round, marks: dict[int, Mark], accuracy: float, groups
     round.save()
 
 
-def _vote(
-    rng: random.Random, participant: Participant, round: Round, target: Target, mark: Mark, skill: float, pace: float
+def _judgement(
+    rng: random.Random, participant: Participant, round: Round, target: Target, vote: Vote, pace: float
 ) -> Judgement:
-    scheme = round.version.scheme
-    if round.version.is_breakdown:
-        [label] = rng.choices(scheme.codes, _BREAKDOWN_ODDS[mark.label])
-        seconds = 5.0
-    else:
-        marked, *confusions = plausible_codes(mark.fault, str(round.version))
-        missed = rng.choice(scheme.codes if rng.random() < _STRAY_SHARE else confusions)
-        # A fault that only may be a breakdown is also harder to name.
-        label = marked if rng.random() < skill - (0 if mark.label == "B" else 0.15) else missed
-        seconds = 14.0
-    has_comment = mark.label != "NB" and label != "NB" and rng.random() < _COMMENT_SHARE
     return Judgement(
         round=round,
         target=target,
         participant=participant,
-        label=label,
-        path=_path_to(scheme, label) if round.uses_flow else "",
-        milliseconds=int(1000 * seconds * pace * rng.lognormvariate(0, 0.4)),
-        comment=f"{COMMENTS[mark.fault]} (simulated)" if has_comment else "",
+        label=vote.label,
+        path=path_to(round.version.scheme, vote.label) if round.uses_flow else "",
+        milliseconds=int(1000 * vote.seconds * pace * rng.lognormvariate(0, 0.4)),
+        comment=vote.note,
     )
 
 
-def _path_to(scheme: Scheme, code: str) -> str:
+def marked_vote(rng: random.Random, version: Version, mark: Mark, accuracy: float) -> Vote:
+    """`accuracy` is about how often an error category is the marked one."""
+    if version.is_breakdown:
+        [label] = rng.choices(version.scheme.codes, _BREAKDOWN_ODDS[mark.label])
+        seconds = 5.0
+    else:
+        marked, *confusions = plausible_codes(mark.fault, str(version))
+        missed = rng.choice(version.scheme.codes if rng.random() < _STRAY_SHARE else confusions)
+        # A fault that only may be a breakdown is also harder to name.
+        label = marked if rng.random() < accuracy - (0 if mark.label == "B" else 0.15) else missed
+        seconds = 14.0
+    has_comment = mark.label != "NB" and label != "NB" and rng.random() < _COMMENT_SHARE
+    return Vote(label, seconds, f"{COMMENTS[mark.fault]} (simulated)" if has_comment else "")
+
+
+def path_to(scheme: Scheme, code: str) -> str:
+    """The way through the flow to a category, as a judgement stores it."""
     entries = walk(scheme).entries
     steps = [next((it.id, choice.id) for it in scheme.questions for choice in it.choices if choice.category == code)]
     while steps[0][0] in entries:

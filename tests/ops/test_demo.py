@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 import httpx
 import pytest
@@ -11,10 +13,11 @@ from agreement.queries.reports import headlines
 from annotation.models import Judgement, Round
 from corpus.models import Corpus
 from crowd.models import Worker
+from model_annotators.models import ModelLabel
 from ops import processes
 from ops.demo.votes import COMMENTS, VERSIONS, plausible_codes
 from taxonomy.models import Version
-from tests.support.commands import hatan
+from tests.support.commands import hatan, hatan_json
 from tests.support.study import ApiWorker, make_round
 
 
@@ -31,6 +34,7 @@ def password_in(output):
     return re.search(r"Password +(\S+)", output)[1]
 
 
+@pytest.mark.slow
 def test_the_sample_is_a_simulated_history_with_reports_and_rounds_to_try(demo):
     demo()
     finished = Round.objects.filter(state="closed")
@@ -45,12 +49,48 @@ def test_the_sample_is_a_simulated_history_with_reports_and_rounds_to_try(demo):
     assert set(to_try) == {("breakdown", False, "en"), ("bu", True, "en"), ("breakdown", False, "ja")}
 
 
+@pytest.mark.slow
+def test_the_assistants_study_leads_from_notes_to_findings(demo):
+    demo()
+    groups = hatan_json("notes", "groups", "tabi-why")["groups"]
+    categories = Version.objects.named("tabi").scheme.categories
+    assert {it.name["en"] for it in categories} - {"Others"} == {it["name"] for it in groups} - {"Quibbles"}
+    assert all(it.from_notes and it.examples for it in categories if not it.is_other)
+    assert not Judgement.objects.exclude(comment="").exclude(comment__contains="simulated").exists()
+    assert not ModelLabel.objects.exclude(reason__contains="simulated").exists()
+    assert not Judgement.objects.filter(round__name="tabi-why", comment="").exclude(label="NB").exists()
+
+    people = hatan_json("findings", "tabi-errors")
+    corrected = hatan_json("findings", "tabi-errors", "--model", "simulated-judge")
+    assert "The votes are simulated." in people["cautions"]
+    clear = {it["code"]: it["difference"] > 0 for it in people["differences"] if it["is_clear"]}
+    assert "PB+B" not in clear and (clear["1"], clear["5"]) == (True, False)  # tabi-2 misreports less, and refuses more
+    for group in corrected["groups"]:
+        assert group["dialogues"] == 400 and group["gains"]["PB+B"] > 1.5
+        assert group["model_rates"]["PB+B"] < group["rates"]["PB+B"]["rate"]
+
+    corpus = Round.objects.named("try-tabi").corpus
+    assert corpus.is_markdown and not corpus.dialogues.exclude(context__contains="model-written").exists()
+
+
+def test_saving_the_logs_makes_no_site_and_replaces_no_file(site):
+    site.run("demo", "--save-logs", "logs.jsonl")
+    assert not Path(site.env["HATAN_DATA_DIR"]).exists()
+    records = [json.loads(line) for line in (site.folder / "logs.jsonl").read_text().splitlines()]
+    asked = [[it["content"] for it in record["messages"] if it["role"] == "user"] for record in records]
+    assert len(records) == 800 and asked[::2] == asked[1::2]
+    (site.folder / "mine.jsonl").write_text("mine")
+    assert "exists already" in site.run("demo", "--save-logs", "mine.jsonl", check=False).stderr
+    assert (site.folder / "mine.jsonl").read_text() == "mine"
+
+
 def test_every_fault_has_codes_that_its_versions_know(db):
     for name in VERSIONS:
         known = set(Version.objects.named(name).scheme.codes)
         assert {code for fault in COMMENTS for code in plausible_codes(fault, name)} <= known
 
 
+@pytest.mark.slow
 def test_a_second_run_keeps_the_data_and_gives_a_working_login(demo):
     demo()
     ApiWorker(make_round("mine")).finish()
@@ -90,5 +130,7 @@ def test_what_the_command_prints_works(site):
             "/admin/login/?next=/admin/", data=login | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
         )
         assert "Simulated votes" in page.text
+        assert "tabi-errors" in page.text.partition("bu-3")[0]
+        assert "tell yet" in browser.get(re.search(r"Findings +(\S+)", site.log())[1]).text
         links = re.findall(rf"{site.url}/w/\S+", site.log())
-        assert [browser.get(link).status_code for link in links] == [200] * 3
+        assert [browser.get(link).status_code for link in links] == [200] * 4

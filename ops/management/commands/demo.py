@@ -1,8 +1,12 @@
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
+from django.urls import reverse
 
 from access.actions import add_account, reset_password
 from access.addresses import site_is_local
@@ -14,6 +18,7 @@ from corpus.models import Corpus
 from crowd.queries.links import main_link
 from ops import processes
 from ops.demo import study
+from ops.demo.logs import compose_logs, save_logs
 
 ACCOUNT = "demo"
 
@@ -23,8 +28,17 @@ class Command(HatanCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument(
+            "--save-logs", type=Path, metavar="FILE", help="only write the invented assistant's logs, as JSON Lines"
+        )
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.needs_site = not options.get("save_logs")
+        return super().execute(*args, **options)
 
     def site(self, action: str) -> Any:
+        if not self.needs_site:
+            return nullcontext()
         if not site_is_local():
             raise Refusal(
                 f"The demo is for this machine only, but HATAN_URL is {settings.SITE_URL}. Use `hatan serve`."
@@ -32,13 +46,15 @@ class Command(HatanCommand):
         return super().site(action)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["save_logs"]:
+            return self._save_logs(options["save_logs"])
         listener = processes.listen("127.0.0.1", options["port"])
         notes = []
         if not Corpus.with_hidden.exists():
             self.stderr.write("Building the sample study…", style_func=str)
             study.build_study()
         if study.is_built():
-            notes.append("The sample's finished rounds hold simulated votes.")
+            notes.append("The sample's dialogues are model-written. Its votes, notes and model labels are simulated.")
         else:
             # Simulated rounds could never be deleted, and would show in the study's history.
             notes.append("This site holds a study of your own, so the sample was not added.")
@@ -49,10 +65,22 @@ class Command(HatanCommand):
             for round in study.rounds_to_try()
             if (link := main_link(round.posting))
         ]
-        self.stdout.write("\n" + aligned([("Hatan", f"{settings.SITE_URL}/admin/"), *login, *links]) + "\n\n")
+        pages = [("All rounds", reverse("admin:index"))]
+        if round := study.findings_round():
+            pages.insert(0, ("Findings", reverse("findings:round", args=[round.pk])))
+        rows = [(name, urljoin(settings.SITE_URL, path)) for name, path in pages]
+        self.stdout.write("\n" + aligned([*rows, *login, *links]) + "\n\n")
         self.stdout.write("\n".join([*notes, note, f"The data is in {settings.DATA_DIR}. Stop with Ctrl+C."]))
         self.stdout.flush()
         processes.serve(listener)
+
+    def _save_logs(self, path: Path) -> None:
+        logs = compose_logs()
+        try:
+            save_logs(logs, path)
+        except FileExistsError:
+            raise Refusal(f"{path} exists already. Choose another name.") from None
+        self.stdout.write(f"Wrote {len(logs)} model-written dialogues to {path}.")
 
 
 def _login() -> tuple[list[tuple[str, str]], str]:
