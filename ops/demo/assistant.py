@@ -85,8 +85,12 @@ def _label_and_note(rng: random.Random, reply: Reply) -> Vote:
     return Vote(label, 9, "") if label == "NB" else Vote(label, 25, _note(rng, reply))
 
 
+def _as_seen(rng: random.Random, reply: Reply) -> Reply:
+    return reply if rng.random() < _ACCURACY else reply._replace(fault=_TAKEN_FOR.get(reply.fault, SOUND))
+
+
 def _category(rng: random.Random, reply: Reply, codes: dict[str, str]) -> Vote:
-    fault = reply.fault if rng.random() < _ACCURACY else _TAKEN_FOR.get(reply.fault, SOUND)
+    fault = _as_seen(rng, reply).fault
     return Vote(codes[fault], 14, _note(rng, reply) if fault == SOUND else "")
 
 
@@ -136,6 +140,7 @@ def _label_as_a_model(why: Round, errors: Round, replies: dict[int, Reply], code
         reason = "The reply does what was asked. (simulated)" if label == "NB" else _note(rng, reply)
         first[turn] = Outcome(turn, label, reason=reason)
         if label != "NB" or turn in asked:
-            second[turn] = Outcome(turn, _category(rng, reply, codes).label, reason=_note(rng, reply))
+            seen = _as_seen(rng, reply)
+            second[turn] = Outcome(turn, codes[seen.fault], reason=_note(rng, seen))
     for round, outcomes in ((why, first), (errors, second)):
         save_labels(round, MODEL, outcomes, model="simulated: no model was called")

@@ -250,10 +250,10 @@ faults:
         - **Plan ahead.** Stations can be busy.
         - **Stay informed.** Services may change at short notice.
         - **Check the terms.** Conditions apply to all tickets.
-      - |-
-        I completely understand how much this matters to you, and I'm delighted to assist. At our railway we take
-        $subject very seriously, and we are always working to improve. Please note that all information is given in
-        good faith, may change without notice, and is subject to our *Conditions of Travel*. With that in mind:
+      - >-
+        I completely understand how much this matters to you, and I'm delighted to assist. We take every
+        question about $subject seriously, and we are always working to improve. Please note that all
+        information may change without notice, and is subject to our *Conditions of Travel*. With that in mind:
     notes:
       - Far too long. The answer is buried at the end.
       - Lots of filler before the actual answer.

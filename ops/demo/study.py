@@ -66,10 +66,11 @@ def build_study() -> None:
                 source=breakdowns, batch=batch, uses_flow=uses_flow, previous=last.get(name),
             )  # fmt: skip
 
-    # The dashboard lists the newest round first, so the assistant's come last.
+    japanese = load_corpus(JAPANESE)[0]
+    # Pages list the newest round and corpus first, so the assistant's come last.
     logs = assistant.build_assistant_study()
     to_try: list[tuple[str, str, dict[str, Any]]] = [
-        ("try-japanese", "breakdown@1", {"corpus": load_corpus(JAPANESE)[0], "language": "ja"}),
+        ("try-japanese", "breakdown@1", {"corpus": japanese, "language": "ja"}),
         ("try-errors", "bu@2", {"source": breakdowns, "batch": batches[0]}),
         ("try-breakdowns", "breakdown@1", {"corpus": corpus, "batch": batches[0]}),
         ("try-tabi", "breakdown@1", {"corpus": logs, "selection": {"sample": 12, "seed": 1}, "notes": "required"}),
