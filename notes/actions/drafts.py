@@ -51,7 +51,7 @@ def draft_taxonomy(round: Round, name: str, groups: Sequence[int] | None = None)
     language, wording = chosen.language, _WORDING[chosen.language]
     with transaction.atomic():
         draft = start_taxonomy(name, language=language)
-        with changing(draft) as scheme:
+        with changing(draft, "Add categories from notes") as scheme:
             scheme.prompt = {language: wording["prompt"]}
             names = {wording["others"].casefold(), wording["others"].casefold().removesuffix("s")}
             # A group that the researcher named Others becomes it, and so goes last.
@@ -72,7 +72,7 @@ def add_to_draft(round: Round, version: Version, groups: Sequence[int] | None = 
     chosen = _Chosen(round, groups)
     with transaction.atomic():
         draft = version if version.is_draft else next_draft(version)
-        with changing(draft) as scheme:
+        with changing(draft, "Add categories from notes") as scheme:
             keys = [key for category in scheme.categories for key in category.from_notes]
             present = set(Origin.objects.filter(round=round, key__in=keys).values_list("group", flat=True))
             if not (new := [summary for summary in chosen.summaries if summary.group.id not in present]):
