@@ -11,7 +11,7 @@ import numpy as np
 from agreement.stats.ratings import ANONYMOUS
 from agreement.votes import labels_of, load_votes, members_of, unbiased_votes
 from agreement.wording import Json, amount, decimal
-from annotation.models import Round
+from annotation.models import Round, Target
 from core.bulk import in_chunks
 from core.errors import Refusal
 from model_annotators.models import ModelAnnotator
@@ -37,7 +37,8 @@ class Checker:
 
     def _outcomes(self, annotator: ModelAnnotator) -> dict[int, str]:
         """By turn id, on the turns that people labelled. A failure is an empty label."""
-        rows = annotator.labels.filter(turn__targets__task__round=self.round).values_list("turn", "label")
+        own = Target.objects.filter(task__round=self.round).values("turn")  # as a join, SQLite pairs every two rows
+        rows = annotator.labels.filter(turn__in=own).values_list("turn", "label")
         return {turn: label for turn, label in rows if turn in self.voted}
 
     def _labelled(self, annotator: ModelAnnotator) -> set[int]:

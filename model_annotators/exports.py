@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
@@ -45,12 +45,12 @@ def labels_response(annotator: ModelAnnotator) -> StreamingHttpResponse:
 
 def write_release_files(round: Round, folder: Path, **signal: Any) -> dict[str, str]:
     """Only labels on the round's own dialogues, since the rest of the corpus may be held out."""
-    files = {}
+    files, is_own = {}, Exists(round.tasks.filter(dialogue=OuterRef("turn__dialogue")))
     for annotator in round.model_annotators.exclude(labelled=0):
         stem = f"model-labels/{annotator.name}"
         (folder / stem).parent.mkdir(exist_ok=True)
         with (folder / f"{stem}.csv").open("wb") as table:
-            table.writelines(labels_csv(annotator, annotator.labels.filter(turn__dialogue__tasks__round=round)))
+            table.writelines(labels_csv(annotator, annotator.labels.filter(is_own)))
         about = {"name": annotator.name, "origin": MARK, "taxonomy": str(round.version)}
         about |= {name: getattr(annotator, name) for name in ("is_imported", "is_complete", "model", "parameters")}
         about |= {"prompt": annotator.prompt_text}
