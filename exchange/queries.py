@@ -10,7 +10,6 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from agreement.queries.labels import final_label
 from agreement.queries.reviews import discussions
-from agreement.serializers import TurnDiscussion
 from annotation.models import Judgement, Note, Round, Task
 from corpus.models import Dialogue, Turn
 from crowd.models import Participant, Worker
@@ -145,6 +144,8 @@ class _Stage:
             items[target].notes.append(BareNote(name, text, status, group, milliseconds, reason))
 
     def _add_discussion(self, item: Item, target: int) -> None:
+        from agreement.serializers import TurnDiscussion  # it loads the REST framework
+
         if standing := self.discussions[target].standing:
             item.settled, item.verdict = standing.label or None, standing.verdict
         if self.export.audience == Audience.RESEARCHER:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 Record = TypeVar("Record")
-BATCH_BYTES = 4_000_000
+BATCH_BYTES = 1_000_000
 BATCH_RECORDS = 2000
 
 

@@ -1,9 +1,6 @@
 """Importing, for the command, the upload page and the REST API alike."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -39,7 +36,7 @@ class Imported:
 def import_path(path: Path | str, name: str, *, progress: Progress = no_progress, **options: Any) -> Imported:
     """Imports a file, a folder or a zip, all or nothing. `options` are the fields of `Options`."""
     given = checked_options(name=name, **options)
-    with _without_garbage_collection(), read_path(Path(path), given, progress) as contents:
+    with read_path(Path(path), given, progress) as contents:
         try:
             return _carry_out(contents, given, progress)
         except Overtaken:
@@ -57,7 +54,6 @@ def preview_path(path: Path, name: str, *, progress: Progress = no_progress, **o
     """What `import_path` would do, or the refusal that it would give."""
     given = checked_options(name=name, **options)
     with (
-        _without_garbage_collection(),
         read_path(path, given, progress) as contents,
         make_plan(contents, given, progress) as plan,
     ):
@@ -87,16 +83,6 @@ def checked_options(**options: Any) -> Options:
     if given.taxonomy:
         version_named(given.taxonomy)
     return given
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, so each collection would only walk them all again."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _summary(plan: Plan, *, done: bool) -> dict[str, Any]:

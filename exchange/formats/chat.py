@@ -20,6 +20,7 @@ LISTS = ("messages", "conversations", "conversation", "contents", "chat_messages
 _MAYBE_LISTS = (
     "input", "inputs", "prompt", "request", "history", "chat_history", "dialogue", "dialog", "chat", "turns", "items",
 )  # fmt: skip
+_ANY_LIST = (*LISTS, *_MAYBE_LISTS)
 # What logs, batch files and LangGraph's checkpoints put around a request.
 _WRAPPERS = (
     "request", "request_body", "body", "input", "inputs", "inputBodyJson", "params", "kwargs", "values", "checkpoint",
@@ -86,7 +87,7 @@ class _Record:
     def _holders(self, holder: Fields, depth: int = 3) -> list[Fields]:
         if self.named.get("messages") or self._list_key(holder):
             return [holder]
-        for key in filter(None, map(holder.find, _WRAPPERS if depth else ())):
+        for key in filter(None, map(holder.find, _WRAPPERS if depth and holder.has(*_WRAPPERS) else ())):
             if isinstance(inner := unwrapped(holder.rest[key]), dict):
                 wrapper = Fields(inner, f"{holder.path}.{key}")
                 is_request = bool(wrapper.find("contents", *QUESTIONS[:-3]) and not self.named.get("user"))
@@ -96,7 +97,7 @@ class _Record:
         return []
 
     def _list_key(self, holder: Fields) -> str:
-        for name in (*LISTS, *_MAYBE_LISTS) if "messages" not in self.named else ():
+        for name in _ANY_LIST if "messages" not in self.named and holder.has(*_ANY_LIST) else ():
             if not (key := holder.find(name)):
                 continue
             if not isinstance(items := unwrapped(holder.rest[key]), list):

@@ -288,6 +288,8 @@ class Fields:
             raise Placed(f"{self.path}: {refusal}") from refusal
 
     def _key(self, names: tuple[str, ...]) -> str | None:
+        if _keywords(names).isdisjoint(self.keys):
+            return None
         for name in names:
             if name in self.rest:
                 return name

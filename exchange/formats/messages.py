@@ -8,7 +8,7 @@ from exchange.formats.json_files import Fields, Placed, located, unwrapped
 from exchange.formats.parts import Content, plain_text, read_call, result_text, split_thinking
 from exchange.formats.reading import Reading
 from exchange.mapping import LABELS, MISSING, OTHER, TIMES, Unmapped, pluck
-from exchange.records import CALL, MESSAGE, RESULT, UNNUMBERED, TurnRecord, Vote, extra_json, quoted
+from exchange.records import CALL, MESSAGE, RESULT, UNNUMBERED, TurnRecord, Vote, quoted
 from exchange.words import ASSISTANT, ROLE_OF, TOOL, TOOL_CALL, USER, is_placeholder, keyword, whole_number
 
 ROLES = ("role", "from", "speaker", "sender", "author")
@@ -21,8 +21,13 @@ _REASONING = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _VOTE_LISTS = ("annotations", "votes", "labels", "judgements", "notes", "comments")
 _ITEMS = ("_call", "_output", "_approval_request", "_approval_response", "reasoning")
 _NOT_MESSAGES = ("item_reference", "mcp_list_tools", "additional_tools", "compaction", "compaction_trigger", "remove")
-_USUAL_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
+_ORDERS = (*TIMES, "seq", "sequence", "position", "index", "message_id")
+_USUAL_KEYS = ("role", "content", "tool_calls")
 _LABELLING = {keyword(it) for it in (*LABEL_KEYS, *COMMENTS, *_VOTE_LISTS)}
+_UNUSUAL = _LABELLING | {
+    keyword(key)
+    for key in (*ROLES, *CONTENTS, *_CALL_KEYS, *_REASONING, "refusal", "audio", "additional_kwargs", "channel", "type")
+}
 
 
 def is_message(value: Any) -> bool:
@@ -46,7 +51,7 @@ def read_messages(values: list[Any], path: str, at: str, reading: Reading) -> li
 def read_message(value: Any, path: str, at: str, reading: Reading) -> TurnRecord | None:
     """None for an entry that is only the provider's bookkeeping."""
     place = f"{at}, {path}" if at else path
-    if type(value) is dict and value.keys() <= _USUAL_KEYS and (turn := _usual(value, place, reading)):
+    if type(value) is dict and (turn := _usual(value, place, reading)):
         return turn
     value = unwrapped(value)
     if isinstance(value, list) and is_message(value):
@@ -65,15 +70,15 @@ def read_message(value: Any, path: str, at: str, reading: Reading) -> TurnRecord
         with located(path):
             turn.index = whole_number(mapped(message.rest, "turn", path, reading), "turn number", limits.TURN_NUMBER)
     turn.votes = read_votes(message, turn, reading)
-    message.rest = {key: it for key, it in message.rest.items() if it is not None and it != [] and it != {}} | kept
+    message.rest = {key: it for key, it in message.rest.items() if _is_set(it)} | kept
     turn.extra = message.extra()
     return turn
 
 
 def _usual(value: dict[str, Any], place: str, reading: Reading) -> TurnRecord | None:
-    """Most messages have OpenAI's shape and nothing more, and reading those directly is five times faster."""
+    """Most messages have OpenAI's shape and a plain text, and reading those directly is five times faster."""
     role, text, calls = value.get("role"), value.get("content"), value.get("tool_calls")
-    if role not in (USER, ASSISTANT, TOOL) or reading.renames_messages or reading.role(role) != role:
+    if role not in (USER, ASSISTANT, TOOL) or reading.maps_messages or reading.role(role) != role:
         return None
     text = "" if text is None and calls else text
     if type(text) is not str or (role != TOOL and text.startswith("[")):
@@ -89,9 +94,16 @@ def _usual(value: dict[str, Any], place: str, reading: Reading) -> TurnRecord | 
         ):
             return None
         turn.calls, turn.kind = list(map(read_call, calls)), MESSAGE if turn.text.strip() else CALL
-    if len(value) > 2:
-        turn.extra = extra_json({key: value[key] for key in ("tool_call_id", "name") if value.get(key)})
+    if len(value) > 2 and (others := {key: it for key, it in value.items() if key not in _USUAL_KEYS and _is_set(it)}):
+        if not _UNUSUAL.isdisjoint(map(keyword, others)):
+            return None
+        fields = Fields(others, place)
+        turn.order, turn.extra = order_of(fields, reading), fields.extra()
     return turn
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value != [] and value != {}
 
 
 def _opened(value: dict[str, Any]) -> dict[str, Any]:
@@ -253,11 +265,8 @@ def set_aside(record: dict[str, Any], reading: Reading) -> dict[str, Any]:
 def order_of(fields: Fields, reading: Reading) -> str:
     if "order" in reading.map.fields:
         return str(take(fields, "order", (), reading) or "")
-    key = next((fields.keys[it] for it in _TIME_KEYS if it in fields.keys), "")
+    key = fields.find(*_ORDERS)
     return str(value) if isinstance(value := fields.rest.get(key), str | int | float) else ""
-
-
-_TIME_KEYS = [keyword(name) for name in (*TIMES, "seq", "sequence", "position", "index", "message_id")]
 
 
 def read_votes(owner: Fields, turn: TurnRecord, reading: Reading) -> list[Vote]:

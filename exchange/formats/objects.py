@@ -1,6 +1,7 @@
 """Tells which format a JSON object has, whether it came from a JSON file or from the row of a table."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from typing import Any
 
 from core.errors import Refusal
@@ -9,7 +10,8 @@ from exchange.formats.json_files import Fields, Placed, located
 from exchange.formats.messages import is_message
 from exchange.formats.reading import Reading
 from exchange.mapping import OTHER, SESSIONS, Found, Unmapped, advice, survey
-from exchange.records import DialogueRecord
+from exchange.records import DialogueRecord, parsed
+from exchange.shelf import Shelf
 from exchange.sources import Source
 from exchange.words import keyword
 
@@ -39,7 +41,7 @@ class _Objects:
         self.source, self.reading = source, reading
         self.fields: list[Found] = []
         self.traces: set[str] = set()  # that have a model's span
-        self.agents: list[tuple[str, DialogueRecord]] = []
+        self.agents: Shelf[DialogueRecord] | None = None
         self.spans = 0
 
     def read(self, value: Any, path: str, at: str) -> Iterator[DialogueRecord]:
@@ -55,7 +57,9 @@ class _Objects:
                 f"{self.reading.file}: No span has {traces.INPUT} or {traces.OUTPUT}. Most instrumentation records "
                 "messages only when it is told to capture their content."
             )
-        yield from (dialogue for trace, dialogue in self.agents if trace not in self.traces)
+        if self.agents:
+            with closing(self.agents) as agents:
+                yield from (it for it in agents.drain() if str(parsed(it.extra).get("trace_id")) not in self.traces)
 
     def _read_one(self, value: Any, path: str, at: str) -> Iterator[DialogueRecord]:
         reading = self.reading
@@ -87,7 +91,8 @@ class _Objects:
             trace, is_agent = str(request["trace_id"]), traces.is_agent(request)
             if dialogue := chat.read(request, path, at, self.reading):
                 if is_agent:
-                    self.agents.append((trace, dialogue))
+                    self.agents = self.agents or Shelf(DialogueRecord)
+                    self.agents.add(dialogue)
                 else:
                     self.traces.add(trace)
                     yield dialogue
@@ -96,12 +101,12 @@ class _Objects:
 def _items_of(value: Any, path: str, reading: Reading) -> list[tuple[str, Any]]:
     """The records of a list of them, which may be the one list in an object, or of an object with one for each id."""
     if isinstance(value, dict) and path == "$" and "messages" not in value:
-        if key := next((key for key in _COLLECTIONS if _is_collection(value, key, reading)), None):
+        if key := next((key for key in _COLLECTIONS if key in value and _is_collection(value, key, reading)), None):
             value, path = value[key], f"$.{key}"
         elif (
             len(value) > 1
-            and not Fields(value, path).has(*_NOT_IDS)
             and all(_is_dialogue(it, reading) for it in value.values())
+            and not Fields(value, path).has(*_NOT_IDS)
         ):
             listed = reading.map.fields.get("messages") or "messages"
             return [

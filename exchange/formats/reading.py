@@ -8,12 +8,14 @@ from exchange.options import Options
 from exchange.records import quoted
 from exchange.words import ASSISTANT, ROLE_OF, SYSTEM, Labels, keyword, role_of
 
+_OF_DIALOGUES = ("messages", "id", "subset", "context", "user", "reply")
+
 
 class Reading:
     def __init__(self, options: Options, labels: Labels) -> None:
         self.options, self.labels = options, labels
         self.map, self.speakers = FieldMap(options.map), parse_speakers(options.speakers)
-        self.renames_messages = bool(self.map.fields.keys() & {"role", "content", "turn"})
+        self.maps_messages = any(entry.partition("=")[0] not in _OF_DIALOGUES for entry in self.map.entries)
         self.notes: list[str] = []
         self.fields: list[Found] = []  # of the first file that has any to choose from, or of the one that is refused
         self.file = ""  # that is being read
@@ -39,10 +41,10 @@ class Reading:
     @property
     def unmapped(self) -> "Reading":
         """For messages that have the usual names whatever the file's are, since a reader or an API made them."""
-        if not self.renames_messages:
+        if not self.maps_messages:
             return self
         reading = copy(self)
-        reading.map, reading.renames_messages = FieldMap(), False
+        reading.map, reading.maps_messages = FieldMap(), False
         return reading
 
     def note(self, text: str) -> None:
