@@ -117,7 +117,8 @@ class ReleaseForm(ThresholdForm):
     )  # fmt: skip
 
     def __init__(self, *args: Any, offered: list[str], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"auto_id": "release_%s"})
+        super().__init__(*args, **kwargs)
+        self.auto_id = "release_%s"
         choices = [(name, name + " (may be personal)" * is_personal(name)) for name in offered]
         self.fields["published"].choices = choices  # type: ignore[attr-defined]
 

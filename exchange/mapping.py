@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from core.errors import Refusal
 from exchange.formats.json_files import unwrapped
 from exchange.records import quoted
-from exchange.words import ROLE_OF, keyword, words_in
+from exchange.words import ROLE_OF, is_personal, keyword, words_in
 
 OTHER, LABELS = "field", "labels"  # any number of fields may have these two roles
 ROLES = {
@@ -60,6 +60,10 @@ class Found(NamedTuple):
     role: str  # empty for one that Hatan reads for a purpose of its own
     example: str
     inside: str = ""  # the list of messages that it is in
+
+    def as_json(self) -> dict[str, str]:
+        """For a job's result, which readers can see."""
+        return self._replace(example="" if self.role == OTHER and is_personal(self.name) else self.example)._asdict()
 
 
 class Unmapped(Refusal):

@@ -65,7 +65,7 @@ def check_upload(progress: Progress, stored: str, options: dict[str, Any]) -> di
         except Refusal as refusal:
             choices = refusal.patterns if isinstance(refusal, Repeated) else []
             found = {"refused": True, "message": str(refusal), "choices": choices}
-            found["fields"] = [field._asdict() for field in getattr(refusal, "fields", [])]
+            found["fields"] = [field.as_json() for field in getattr(refusal, "fields", [])]
     check_kept(stored)
     return found | {"folders": folders}
 

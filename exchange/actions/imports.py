@@ -57,7 +57,7 @@ def preview_path(path: Path, name: str, *, progress: Progress = no_progress, **o
         read_path(path, given, progress) as contents,
         make_plan(contents, given, progress) as plan,
     ):
-        fields = [field._asdict() for field in contents.reading.fields]
+        fields = [field.as_json() for field in contents.reading.fields]
         return _summary(plan, done=False) | {"sample": _sample(contents), "fields": fields}
 
 

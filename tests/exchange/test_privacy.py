@@ -21,7 +21,7 @@ from crowd.models import Worker
 from exchange import files
 from exchange.actions import releases
 from exchange.actions.exports import FORMATS
-from exchange.actions.imports import queue_check, queue_import
+from exchange.actions.imports import preview_path, queue_check, queue_import
 from exchange.actions.releases import public_export, queue_release, write_release
 from exchange.words import is_personal
 from jobs.models import Job
@@ -145,3 +145,7 @@ def test_an_annotators_details_on_every_row_are_erased_with_them(desk, annotator
     assert b"sato@example.org" in exported(round, "jsonl")
     erase_worker(Worker.objects.get())
     assert not SECRETS.search(exported(round, "jsonl").decode())
+
+
+def test_a_preview_shows_no_personal_values(desk):
+    assert "example.org" not in json.dumps(preview_path(desk.save("x.csv", PEOPLE), "c"))

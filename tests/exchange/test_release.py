@@ -12,6 +12,7 @@ from annotation.actions.exclusions import exclude
 from annotation.models import Round
 from core.errors import Refusal
 from exchange.actions import releases
+from exchange.actions.imports import import_path
 from exchange.actions.releases import write_release
 from exchange.exports import Export
 from exchange.signals import release_basis, release_files
@@ -144,3 +145,10 @@ def test_other_apps_add_files_and_make_a_release_stale(desk, tmp_path, request):
     assert ("more.txt" in job.result["files"], releases.is_ready(round, job)) == (True, True)
     state = "second"
     assert not releases.is_ready(round, job)
+
+
+def test_a_round_of_notes_is_released_and_comes_back(desk, tmp_path):
+    round = desk.load("x.csv", f"{HEADER},comment\nd,0,system,Hi,ann,,Curt\n").round
+    write_release(Export.of_round(round), tmp_path / "release")
+    again = import_path(tmp_path / "release", "again").round
+    assert (again.notes, again.bare_notes.get().text) == ("only", "Curt")
