@@ -12,7 +12,7 @@ from annotation.sql.dialogues import Row, read_dialogue
 from core.markdown import render_reply
 from corpus.display import shown_calls, tool_name, turn_html
 from corpus.models import Turn
-from taxonomy.manual import example_turns, manual_html
+from taxonomy.manual import manual_html, shown_turns
 from taxonomy.models import Version
 from taxonomy.scheme import Category, Example, Flow, Scheme
 
@@ -126,7 +126,7 @@ def _category(scheme: Scheme, category: Category, language: str) -> dict[str, An
 
 
 def _example(scheme: Scheme, example: Example, language: str) -> dict[str, Any]:
-    return {"turns": example_turns(scheme, example, language), "note": scheme.say(example.note, language)}
+    return {"turns": shown_turns(scheme, example, language), "note": scheme.say(example.note, language)}
 
 
 def _flow(scheme: Scheme, flow: Flow, language: str) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def manual_markdown(version: Version, language: str = "en") -> str:
         return "\n\n".join(filter(None, [*blocks, _plain(manual["credit"])])) + "\n"
 
 
-def example_turns(scheme: Scheme, example: Example, language: str) -> list[dict[str, str]]:
+def shown_turns(scheme: Scheme, example: Example, language: str) -> list[dict[str, str]]:
     """For the manual and the worker page. `html` is empty for a turn that is shown as plain text."""
     said = [(turn.speaker, scheme.say(turn.text, language)) for turn in example.turns]
     return [
@@ -141,8 +141,7 @@ class _Manual:
 
     def _example(self, example: Example, kind: str, heading: str) -> dict[str, Any]:
         turns = [
-            turn | {"who": self.speakers[turn["speaker"]]}
-            for turn in example_turns(self.scheme, example, self.language)
+            turn | {"who": self.speakers[turn["speaker"]]} for turn in shown_turns(self.scheme, example, self.language)
         ]
         return {"kind": kind, "heading": heading, "turns": turns, "note": self._say(example.note)}
 

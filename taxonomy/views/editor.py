@@ -17,7 +17,7 @@ from taxonomy.forms.categories import CategoryForm, ExampleForm, GroupForm, Spli
 from taxonomy.forms.flows import QuestionForm
 from taxonomy.forms.parts import Invalid, PartForm, seen_in, typed_text
 from taxonomy.forms.versions import SettingsForm
-from taxonomy.manual import example_turns
+from taxonomy.manual import shown_turns
 from taxonomy.models import Version
 from taxonomy.queries import version_or_404
 from taxonomy.views.versions import gaps_of, render_version
@@ -86,7 +86,7 @@ def category(request: HttpRequest, version_id: int) -> HttpResponse:
 def _show_category(request: HttpRequest, draft: Version, form: CategoryForm) -> HttpResponse:
     scheme = draft.scheme
     kinds = [
-        (kind, label, [(it.key, example_turns(scheme, it, "en"), scheme.say(it.note)) for it in examples])
+        (kind, label, [(it.key, shown_turns(scheme, it, "en"), scheme.say(it.note)) for it in examples])
         for kind, label in ExampleForm.KINDS.items()
         for examples in [getattr(form.category, kind)]
     ]
