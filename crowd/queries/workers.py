@@ -98,7 +98,10 @@ class Person:
         if self.participant.worker.source == Link.Kind.INVITATION:
             return self.standing.seconds or None
         ends = [end for end in (self.participant.finished_at, self.standing.last_at) if end]
-        return (max(ends) - self.participant.joined_at).total_seconds() if ends else None
+        submission = self.participant.submission
+        # A submission that took the credit from an earlier one is timed from its own start.
+        start = submission.created_at if submission and submission.dialogues else self.participant.joined_at
+        return (max(ends) - start).total_seconds() if ends else None
 
     @cached_property
     def earnings(self) -> Earnings:

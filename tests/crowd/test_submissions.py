@@ -39,12 +39,14 @@ def test_work_through_a_second_studys_link_is_credited_to_that_study(work, study
     second = add_link(work, "prolific", completion_code="TWO", group="second")
     abandoned = Visitor(study, **from_prolific(1), device=DEVICE)
     abandoned.take()
+    work.posting.participants.update(joined_at="2020-01-01T00:00Z")
     worker = Visitor(second, **AGAIN, device=device)
     assert worker.finish()["code"] == "TWO" and worker.row().group == "second"
     assert (approved(work, study), approved(work, second)) == ([], [SECOND])
     assert issue_payout(work, second).study_id == OTHER_STUDY
     assert (abandoned.next()["outcome"], abandoned.next()["code"]) == ("already_done", None)
     assert "several submissions" in worker.person(work).standing.flags
+    assert worker.person(work).seconds < 24 * 3600
 
 
 @pytest.mark.parametrize("device", [DEVICE, OTHER_DEVICE])
