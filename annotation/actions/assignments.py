@@ -92,7 +92,8 @@ def _work(caller: Caller, history: History, skip_locked: bool) -> Reply | None:
         inherited = Participant.objects.values_list("inherited", flat=True).get(pk=caller.participant_id)
         count = Round.objects.values_list("dialogue_count", flat=True).get(pk=caller.round_id)
         caller = caller._replace(dialogue_count=count - inherited)  # they may have just taken over a seat
-    if held := Assignment.objects.filter(participant_id=caller.participant_id, state=State.LEASED).first():
+    if history.held:
+        held = Assignment.objects.get(pk=history.held)
         if (held.exercise_id or seat is Offer.YES) and places.renew_lease(caller, held.pk, held.task_id):
             return payload.work_reply(caller, payload.assignment_of(held), done)
         Assignment.objects.filter(pk=held.pk).update(state=State.LAPSED)

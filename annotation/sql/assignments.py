@@ -19,6 +19,7 @@ class History(NamedTuple):
     done: int  # dialogues, checks included
     skipped: int  # likewise
     last_task: int
+    held: int | None  # the assignment that is leased to them
 
 
 def history_of(caller: Caller) -> History:
@@ -33,7 +34,9 @@ def history_of(caller: Caller) -> History:
                    WHERE a.participant_id = %(participant)s AND a.state = 'skipped'
                      AND COALESCE(e.kind, 'check') = 'check') AS skipped,
                   COALESCE((SELECT task_id FROM annotation_assignment WHERE participant_id = %(participant)s
-                            AND task_id IS NOT NULL ORDER BY leased_at DESC LIMIT 1), 0) AS last_task""",
+                            AND task_id IS NOT NULL ORDER BY leased_at DESC LIMIT 1), 0) AS last_task,
+                  (SELECT id FROM annotation_assignment
+                   WHERE participant_id = %(participant)s AND state = 'leased') AS held""",
         {"participant": caller.participant_id},
     )[0]
 

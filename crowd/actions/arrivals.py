@@ -13,12 +13,12 @@ from django.utils import timezone
 from msgspec import Meta, Struct
 
 from access.models import digest_of
-from crowd import prolific
+from crowd import prolific, sql
 from crowd.actions.consents import has_unproven_consent
 from crowd.actions.steps import first_stage
 from crowd.http import DeadLink, Denial
 from crowd.ids import ID_LENGTH, clean_id, folded
-from crowd.models import Link, Participant, Posting, Submission, Ticket, Worker, new_pseudonym
+from crowd.models import Link, Participant, Submission, Ticket, Worker, new_pseudonym
 from crowd.queries.links import find_link
 from crowd.work import work_of
 
@@ -196,11 +196,8 @@ def _rejoin(participant: Participant, link: Link, device: str, submission: Submi
 
 
 def _is_barred(link: Link, worker: Worker) -> bool:
-    """A bar holds both ways, since both postings may be open at once. An unnamed platform may be any."""
-    posting = link.posting
-    bars = Posting.barred.through.objects.filter(Q(from_posting=posting) | Q(to_posting=posting))
-    barred = {pk for pair in bars.values_list("from_posting", "to_posting") for pk in pair} - {posting.pk}
-    if not barred:
+    """An unnamed platform may be any."""
+    if not (barred := sql.postings_barred_with(link.posting_id)):
         return False
     earlier = Participant.objects.filter(posting__in=barred, worker__key=folded(worker.external_id), is_preview=False)
     if worker.platform:

@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 from django.db.models import F
-from django.utils import timezone
 
 from access.models import digest_of
 from core.markdown import render_markdown
-from crowd import money, prolific
+from crowd import money, prolific, sql
 from crowd.models import Link, Participant, Posting, Submission, Ticket, new_completion_code
 from crowd.work import work_of
 
@@ -52,7 +51,7 @@ def stage_after_consent(posting: Posting) -> str:
 
 def step_before_work(visit: Visit) -> Reply:
     """The reply for a participant whose stage is not `admitted`."""
-    participant = _participant(visit)
+    participant = Participant.objects.select_related("posting").get(pk=visit.participant_id)
     if participant.stage not in (Stage.CONSENT, Stage.QUESTIONS):
         return turned_away(participant, visit, participant.stage)
     if participant.is_stopped or work_of(participant.posting).is_over:
@@ -84,21 +83,23 @@ def credit(visit: Visit, done: int, *, more: int) -> None:
 
 def conclude(visit: Visit, effort: Effort) -> Reply:
     """The reply for a participant who gets no more work. Only this decides who has earned the reward."""
-    participant = _participant(visit)
-    outcome = COMPLETED if participant.finished_at else _record(participant, effort)
+    participant = sql.participant_at_the_end(visit.participant_id)
+    outcome = COMPLETED if participant.finished_at else str(_outcome(participant, effort))
+    if outcome in Ending.values:
+        _send_away(participant, outcome, effort)
+    elif outcome == COMPLETED and not (participant.finished_at and (participant.code or participant.shared_code)):
+        participant.code = participant.code or ("" if participant.shared_code else new_completion_code())
+        sql.mark_finished(participant.pk, participant.code)
+
     if participant.rejected_at:
         return _done("rejected")
     if outcome != COMPLETED:
         return _done(outcome, fee=_fee(participant) if outcome == Ending.NO_WORK and participant.spent_time else None)
     if visit.submission_id != participant.submission_id:
         return _done("already_done")
-    if not (participant.link and participant.link.completion_code):
-        if not participant.code:
-            participant.code = new_completion_code()
-            participant.save(update_fields=["code"])
-        if not visit.is_trusted:
-            return _done(COMPLETED) | {"code_withheld": True}
-    return _done(COMPLETED, participant.link, participant.code_given)
+    if not participant.shared_code and not visit.is_trusted:
+        return _done(COMPLETED) | {"code_withheld": True}
+    return _done(COMPLETED, participant.link_kind, participant.shared_code or participant.code)
 
 
 def _outcome(participant: Participant, effort: Effort) -> str:
@@ -114,16 +115,12 @@ def _outcome(participant: Participant, effort: Effort) -> str:
     return COMPLETED if effort.done else Ending.NO_WORK
 
 
-def _record(participant: Participant, effort: Effort) -> str:
-    outcome = str(_outcome(participant, effort))
-    if outcome == COMPLETED:
-        participant.finished_at, participant.ending = timezone.now(), ""
-        participant.save(update_fields=["finished_at", "ending"])
-    elif outcome in Ending.values and outcome != participant.ending:
+def _send_away(participant: Participant, ending: str, effort: Effort) -> None:
+    """Whether they spent time is settled now, so that consenting afterwards earns no fee."""
+    if ending != participant.ending:
         has_prepared = effort.has_trained or participant.answers or participant.consents.filter(agreed=True).exists()
-        participant.ending, participant.spent_time = outcome, bool(has_prepared)
+        participant.ending, participant.spent_time = ending, bool(has_prepared)
         participant.save(update_fields=["ending", "spent_time"])
-    return outcome
 
 
 def turned_away(participant: Participant, visit: Visit, outcome: str) -> Reply:
@@ -133,11 +130,9 @@ def turned_away(participant: Participant, visit: Visit, outcome: str) -> Reply:
         return _done("already_done")  # a screen-out code may be paid, so it goes to one submission only
     link = participant.link if is_credited else Link.objects.filter(submissions=visit.submission_id).first()
     code = link and (link.no_consent_code if outcome == Stage.NO_CONSENT else link.screen_out_code)
-    return _done(outcome, link, code or "", _fee(participant) if outcome == Stage.SCREENED_OUT else None)
-
-
-def _participant(visit: Visit) -> Participant:
-    return Participant.objects.select_related("posting", "link").get(pk=visit.participant_id)
+    return _done(
+        outcome, link.kind if link else None, code or "", _fee(participant) if outcome == Stage.SCREENED_OUT else None
+    )
 
 
 def _fee(participant: Participant) -> str | None:
@@ -171,13 +166,13 @@ def preview_steps(posting: Posting) -> dict[str, Reply | None]:
     }
 
 
-def _done(outcome: str, link: Link | None = None, code: str = "", fee: str | None = None) -> Reply:
+def _done(outcome: str, link_kind: str | None = None, code: str = "", fee: str | None = None) -> Reply:
     return {
         "state": "done",
         "assignment": None,
         "outcome": outcome,
         "code": code or None,
         "code_withheld": False,
-        "redirect": prolific.completion_url(code) if code and link and link.kind == Link.Kind.PROLIFIC else None,
+        "redirect": prolific.completion_url(code) if code and link_kind == Link.Kind.PROLIFIC else None,
         "fee": fee,
     }
