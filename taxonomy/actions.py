@@ -195,23 +195,27 @@ def merge_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
         raise Refusal("NB, PB and B can't be merged, because majority labels and detectors rely on them.")
     if len(set(codes)) < 2:
         raise Refusal("Choose at least two categories to merge.")
-    with editing(draft := next_draft(version)) as change:
-        heirs = _heirs(version, Lineage().categories(version, change.draft), map(version.scheme.category, codes))
-        if len(heirs) > 1:
-            change.what = f"Merge {change.scheme.captions(heirs)}"
-            categories.merge(change.scheme, [heir.code for heir in heirs])
-    return draft
+    return _merge_heirs(version, map(version.scheme.category, codes), Lineage.categories, categories.merge)
 
 
 @transaction.atomic
 def merge_groups_into_next_draft(version: Version, codes: Sequence[str]) -> Version:
     if len(set(codes)) < 2:
         raise Refusal("Choose at least two main categories to merge.")
+    return _merge_heirs(version, map(version.scheme.group, codes), Lineage.groups, categories.merge_groups)
+
+
+def _merge_heirs(
+    version: Version,
+    parts: Iterable[P],
+    kinship: Callable[[Lineage, Version, Version], Kinship[P]],
+    merge: Callable[[Scheme, list[str]], P],
+) -> Version:
     with editing(draft := next_draft(version)) as change:
-        heirs = _heirs(version, Lineage().groups(version, change.draft), map(version.scheme.group, codes))
+        heirs = _heirs(version, kinship(Lineage(), version, change.draft), parts)
         if len(heirs) > 1:
             change.what = f"Merge {change.scheme.captions(heirs)}"
-            categories.merge_groups(change.scheme, [heir.code for heir in heirs])
+            merge(change.scheme, [heir.code for heir in heirs])
     return draft
 
 

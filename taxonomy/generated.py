@@ -1,8 +1,8 @@
 """The words that Hatan writes into a flow. They follow their category for as long as nobody rewords them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from django.utils import translation
 from django.utils.translation import gettext, gettext_noop
@@ -42,12 +42,13 @@ def _translated(message: str, language: str) -> str:
 def follow(before: Scheme, after: Scheme) -> list[Question]:
     """Rewrites each text that was, before a change, just what Hatan would write. Returns the reworded questions."""
     old, new, reworded = _Reader(before), _Reader(after), []
+    merged = _merged_groups(before, after)
     for question in after.questions:
         if not (was := old.questions.get(question.id)):
             continue
         text = dict(question.text)
         subject = old.subject(was)
-        if subject.parts and (heirs := new.heirs(subject, question)):
+        if subject.parts and (heirs := new.heirs(subject, question, merged)):
             wording = question_about(before, subject.parts)
             is_generated = _is(was.text, wording)
             if is_generated:
@@ -87,9 +88,20 @@ def _rewrite(text: Text, was: Text, generated_then: Text, generated_now: Text) -
                 text[language] = generated_now[language]
 
 
+def _merged_groups(before: Scheme, after: Scheme) -> set[str | None]:
+    """The codes of the main categories that have taken in another."""
+    keys = {group.key for group in after.groups}
+    gone = {group.code for group in before.groups if group.key not in keys}
+    orphans = {category.key for category in before.categories if category.group in gone}
+    return {category.group for category in after.categories if category.key in orphans}
+
+
 class _Subject(NamedTuple):
+    """What a question is about, and how that shows."""
+
     parts: Subjects
-    is_direct: bool  # the first answer leads straight to them
+    # The first answer leads straight to them, or to all of them by further questions, or only the text names them.
+    link: Literal["straight", "branch", "named"]
 
 
 class _Reader:
@@ -111,31 +123,29 @@ class _Reader:
 
     def subject(self, question: Question) -> _Subject:
         if not question.choices:
-            return _Subject([], False)
-        offered = self.offered(question.choices[0])
-        named = next((self._named[it] for it in question.text.items() if it in self._named), [])
-        if not named or (offered and named == offered):
-            return _Subject(offered, True)
-        reached = list(self._reached(question.choices[0], set()))
+            return _Subject([], "named")
+        offered, reached = self.offered(question.choices[0]), list(self._reached(question.choices[0], set()))
+        if offered and _is(question.text, question_about(self.scheme, offered)):
+            return _Subject(offered, "straight")
         groups = {category.group for category in reached}
-        fitting = [it for it in named if (it.code in groups if isinstance(it, Group) else it in reached)]
-        return _Subject(fitting[:1], False) if fitting else _Subject(offered, True)
+        for part in next((self._named[it] for it in question.text.items() if it in self._named), []):
+            if part.code in groups if isinstance(part, Group) else part in reached:
+                return _Subject([part], "named")
+        if offered:
+            return _Subject(offered, "straight")
+        return _Subject(reached if _is(question.text, question_about(self.scheme, reached)) else [], "branch")
 
-    def heirs(self, subject: _Subject, question: Question) -> Subjects:
+    def heirs(self, subject: _Subject, question: Question, merged_groups: Container[str | None]) -> Subjects:
         """What a question is about in this scheme, given what it was about before."""
         if not question.choices:
             return []
-        if subject.is_direct and (offered := self.offered(question.choices[0])):
+        if subject.link == "straight" and (offered := self.offered(question.choices[0])):
             return offered
         is_group, keys = isinstance(subject.parts[0], Group), {part.key for part in subject.parts}
         parts: Subjects = self.scheme.groups if is_group else self.scheme.categories
-        if same := [part for part in parts if part.key in keys]:
-            return same
-        reached = list(self._reached(question.choices[0], set()))
-        groups = {category.group for category in reached}
-        if is_group and len(groups) == 1 and (code := groups.pop()):
-            return [self.scheme.group(code)]
-        return reached
+        # A merged main category is spread over several branches, so its name would no longer tell them apart.
+        same = [it for it in parts if it.key in keys and not (is_group and it.code in merged_groups)]
+        return same if same and subject.link != "branch" else list(self._reached(question.choices[0], set()))
 
     def _reached(self, choice: Choice, passed: set[str], only_parts: bool = False) -> Iterator[Category]:
         if choice.category:

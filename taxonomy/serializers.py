@@ -1,5 +1,3 @@
-from typing import Any
-
 from rest_framework import serializers
 
 from access.serializers import Input, Upload
@@ -13,10 +11,6 @@ class VersionSummarySerializer(serializers.Serializer):
     note = serializers.CharField(help_text="Why it was published.")
     categories = serializers.IntegerField(source="category_count")
     has_flow = serializers.BooleanField()
-
-    def to_representation(self, instance: Any) -> Any:
-        """notes/api.py passes a summary that is made already."""
-        return instance if isinstance(instance, dict) else super().to_representation(instance)
 
 
 class VersionSerializer(VersionSummarySerializer):

@@ -229,8 +229,10 @@ def test_generated_text_follows_main_categories_and_languages():
     first = draft.scheme.questions[0]
     assert first.text == {"en": "Does “Form” apply?", "ja": "「Form」に当てはまりますか？"}
     assert first.choices[0].text == {"en": "Yes", "ja": "はい"}
-    edited(draft, call(categories.merge_groups, ["R", "C"]), lambda it: it.group("R").name.update(en="Fit"))
-    assert not [text for text in asked(draft) if "“Response" in text or "Context”" in text]
+    edited(draft, call(categories.merge_groups, ["U", "R"]), renaming("U1", "Syntax"))
+    assert asked(draft)[0] == "Does “Syntax / Semantic error / Un-interpretable” apply?"
+    assert len(set(asked(draft))) == len(asked(draft)) and "Does “Context” apply?" in asked(draft)
+    assert not [text for text in asked(draft) if "Form" in text or "Response" in text]
 
 
 def test_a_hand_written_flow_keeps_its_words():
