@@ -112,9 +112,9 @@ def _grow_taxonomy(round: Round, replies: dict[int, Reply]) -> Version:
         if groups[1:]:
             merge_groups(round, groups, into=groups[0])
         kept[fault] = _name_group(round, groups[0] if groups else None, wording)
-    for fault, group in kept.items():
+    for fault, home in kept.items():
         if strays := [note for note in faults if faults[note] == fault != found[seats[note]]]:
-            place_notes(round, strays, group)
+            place_notes(round, strays, home)
     draft = draft_taxonomy(round, TAXONOMY, [group for fault, group in kept.items() if group and fault != SOUND])
     return publish_version(draft, f"Grown from the simulated notes of {round}. The wording is model-written.")
 

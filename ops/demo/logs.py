@@ -55,7 +55,8 @@ def _answers_to(prompt: str, rng: random.Random) -> Iterator[Log]:
     asks = [rng.choice(scene["asks"]) for scene in played]
     fields = {"id": prompt, "topic": topic, "channel": rng.choice(["app", "web"]), "written_by": "a model"}
     for system, rates in FAULT_RATES.items():
-        messages, replies = [], {}
+        messages: list[dict[str, Any]] = []
+        replies = {}
         for scene, ask in zip(played, asks, strict=True):
             [fault] = rng.choices([*rates, SOUND], [*rates.values(), 100 - sum(rates.values())])
             if fault != SOUND and fault not in scene and "replies" not in parts()["faults"][fault]:
