@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 import msgspec
+from django.utils.text import Truncator
 
 from core.markdown import LONGEST_REPLY, render_reply
 from corpus.models import Turn
@@ -14,6 +15,7 @@ from corpus.models import Turn
 _JSON_IN, _JSON_OUT = msgspec.json.Decoder(float_hook=Decimal), msgspec.json.Encoder(decimal_format="number")
 _ONE_LINE = 80
 LONG_TEXT = 400  # a prompt or an instruction that is longer starts folded
+_RESULT_IN_AN_EXAMPLE = 400  # characters
 
 
 def turn_html(speaker: str, text: str, kind: str = Turn.Kind.MESSAGE) -> str:
@@ -25,6 +27,8 @@ def turn_html(speaker: str, text: str, kind: str = Turn.Kind.MESSAGE) -> str:
 
 def turn_text(turn: Turn) -> str:
     """Where only text can be kept, as in a manual's example: what it says, and then a line for each call."""
+    if turn.kind == Turn.Kind.RESULT:
+        return f"Tool result: `{Truncator(' '.join(turn.text.split())).chars(_RESULT_IN_AN_EXAMPLE)}`"
     calls = [f"`{call.get('name')}({json.dumps(call.get('arguments'), ensure_ascii=False)})`" for call in turn.calls]
     return "\n".join(filter(None, [turn.text, *calls]))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -21,7 +21,7 @@ from taxonomy.checks import TEXT_LENGTH, faults, gaps, printable
 from taxonomy.keys import give_new_keys, without_keys
 from taxonomy.lineage import Kinship, Lineage, P
 from taxonomy.models import Edit, Taxonomy, Version, digest_of
-from taxonomy.queries import TURNS_SHOWN
+from taxonomy.queries import lead_up
 from taxonomy.scheme import Example, ExampleTurn, Scheme, Source
 from taxonomy.sources import place_sources
 
@@ -231,11 +231,10 @@ def make_example(
         raise Refusal("Only a turn of the system can be an example.")
     if not label:
         raise Refusal("Choose the label that the turn is an example of.")
-    said = Turn.objects.filter(Q(kind=Turn.Kind.MESSAGE) | Q(pk=turn.pk), dialogue=turn.dialogue_id)
-    turns = said.filter(index__lte=turn.index).order_by("-index")[:TURNS_SHOWN]
+    turns = lead_up(list(Turn.objects.filter(dialogue=turn.dialogue_id, index__lte=turn.index).order_by("index")))
     with editing(draft := next_draft(version)) as change:
         scheme, kin, chosen = change.scheme, Lineage().categories(version, change.draft), []
-        said_there = [(it.speaker, {scheme.languages[0]: printable(turn_text(it))}) for it in turns][::-1]
+        said_there = [(it.speaker, {scheme.languages[0]: printable(turn_text(it))}) for it in turns]
         for labelled in map(version.scheme.category, split_label(label)):
             heirs = _heirs(version, kin, [labelled])
             meant = heirs if len(heirs) == 1 else [it for it in heirs if it.code in parts or it.key in parts]

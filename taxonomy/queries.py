@@ -1,12 +1,15 @@
 """Versions as the pages, the command and the REST API find and show them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from core.errors import NotFound, Refusal
+from corpus.display import turn_text
 from corpus.models import Turn
 from taxonomy.checks import printable
 from taxonomy.models import Version
@@ -56,10 +59,22 @@ def example_turns(scheme: Scheme, turns: Iterable[Turn]) -> list[Turn]:
                 shown.setdefault(_words(text), set()).update(before or [None])
     alike = [turn for turn in turns if _words(turn.text) in shown]
     rows = Turn.objects.filter(dialogue_id__in={turn.dialogue_id for turn in alike}).order_by("dialogue_id", "index")
-    follows, last = {}, (0, "")
-    for pk, dialogue_id, text in rows.values_list("pk", "dialogue_id", "text").iterator():
-        follows[pk], last = last[1] if last[0] == dialogue_id else "", (dialogue_id, text)
-    return [turn for turn in alike if shown[_words(turn.text)] & {None, _words(follows[turn.pk])}]
+    follows: dict[int, set[str | None]] = {}
+    for _, said in groupby(rows.defer("reasoning", "extra").iterator(), attrgetter("dialogue_id")):
+        last = last_message = ""  # an example may leave out the tool turns in between
+        for turn in said:
+            follows[turn.pk], last = {None, last, last_message}, _words(turn_text(turn))
+            last_message = last if turn.kind == Turn.Kind.MESSAGE else last_message
+    return [turn for turn in alike if shown[_words(turn.text)] & follows[turn.pk]]
+
+
+def lead_up(turns: Sequence[Turn]) -> list[Turn]:
+    """What an example shows of a dialogue's turns up to the judged one: a few messages, and its last tool turns."""
+    *earlier, judged = turns
+    messages = [turn for turn in earlier if turn.kind == Turn.Kind.MESSAGE][1 - TURNS_SHOWN :]
+    since = messages[-1].index if messages else -1
+    tools = [turn for turn in earlier if turn.index > since and turn.kind in (Turn.Kind.CALL, Turn.Kind.RESULT)]
+    return [*(messages[-1:] if tools else messages), *tools[1 - TURNS_SHOWN :], judged]
 
 
 def _words(text: str) -> str:

@@ -18,7 +18,7 @@ from taxonomy.actions import changing, next_draft, start_taxonomy
 from taxonomy.categories import add_category
 from taxonomy.checks import printable
 from taxonomy.models import Version
-from taxonomy.queries import TURNS_SHOWN
+from taxonomy.queries import lead_up
 from taxonomy.scheme import Category, Example, ExampleTurn, Scheme
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = 3
 _CANDIDATES = 12
+_TURNS_READ = 100  # before an example, of which most may be tool turns
 _EXAMPLE_LENGTH = 1500  # characters that an annotator will read in a manual
 _EXAMPLE_BYTES = 500_000  # of all the examples: half of what a version holds
 _KANA = re.compile("[\u3041-\u30ff]")
@@ -107,7 +108,8 @@ class _Chosen:
             # A turn whose notes went to several groups would be a poor example of any of them.
             members.sort(key=lambda it: (groups_on[_turn_of(it)] > 1, it.id not in grouping.layout.placed))
             candidates = list({_turn_of(note): note for note in members}.values())[:_CANDIDATES]
-            shown = [turns for turns in exchanges(candidates, TURNS_SHOWN) if turns[-1].speaker == Turn.Speaker.SYSTEM]
+            so_far = exchanges(candidates, _TURNS_READ, with_tools=True)
+            shown = [lead_up(turns) for turns in so_far if turns[-1].speaker == Turn.Speaker.SYSTEM]
             shown.sort(key=lambda turns: _length(turns[-2:]) > _EXAMPLE_LENGTH)
             self._examples[summary.group.id] = shown[:EXAMPLES]
             taken.update((turns[-1].dialogue_id, turns[-1].index) for turns in shown[:EXAMPLES])
@@ -140,7 +142,7 @@ def _turn_of(note: NoteRow) -> tuple[int, int]:
 
 
 def _length(turns: Sequence[Turn]) -> int:
-    return sum(len(turn.text) for turn in turns)
+    return sum(len(turn_text(turn)) for turn in turns)
 
 
 def _example(turns: list[Turn], language: str, room: int, is_markdown: bool) -> Example:

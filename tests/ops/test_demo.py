@@ -14,6 +14,7 @@ from annotation.models import Judgement, Round
 from corpus.models import Corpus
 from crowd.models import Worker
 from model_annotators.models import ModelLabel
+from model_annotators.queries import RoundTurns
 from ops import processes
 from ops.demo.votes import COMMENTS, VERSIONS, plausible_codes
 from taxonomy.models import Version
@@ -134,3 +135,13 @@ def test_what_the_command_prints_works(site):
         assert "tell yet" in browser.get(re.search(r"Findings +(\S+)", site.log())[1]).text
         links = re.findall(rf"{site.url}/w/\S+", site.log())
         assert [browser.get(link).status_code for link in links] == [200] * 4
+
+
+@pytest.mark.slow
+def test_an_agents_examples_show_the_tools_result_and_stay_out_of_a_models_check(demo):
+    demo()
+    round = Round.objects.named("tabi-errors")
+    examples = [it for category in round.version.scheme.categories for it in category.examples]
+    speakers, texts = zip(*examples[0].said, strict=True)
+    assert speakers[0] == "user" and texts[-2]["en"].startswith("Tool result: ")
+    assert len(RoundTurns(round).examples) >= len(examples) == 18
