@@ -30,6 +30,8 @@ def test_what_a_release_stored_still_opens_whole(request, target, release, datab
     target.run("backup", "now.zip")
     for table in ("corpus_turn", "crowd_participant", "annotation_round", "annotation_judgement"):
         for then, now in zip(named_rows(backup, table), named_rows(target.folder / "now.zip", table), strict=True):
+            if "is_tool" in then:
+                assert then.pop("is_tool") == (now["kind"] != "message")
             assert then.items() <= now.items()
 
     assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
