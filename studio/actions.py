@@ -199,7 +199,7 @@ def _check_while_under_way(round: Round, changes: dict[str, Any]) -> None:
     when = "once the round is open or has been worked in"
     for name in Round.FIXED_BY_WORK:
         if name in changes:
-            raise Refusal(f"The setting “{Round._meta.get_field(name).verbose_name}” can't change {when}.")
+            raise Refusal(f"The setting “{getattr(Round, name).field.verbose_name}” can't change {when}.")
     if "annotators" in changes and round.stop_early:
         raise Refusal(f"Stopping early rests on the number of annotators, so that can't change {when}.")
     if changes.get("annotators", round.annotators) < round.annotators:

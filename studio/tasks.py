@@ -11,7 +11,7 @@ from studio.actions import ROW_CHOICES, change_round, plan_round, remove_round
 
 @job("create_round")
 def build_round(progress: Progress, barred: list[int] | None, **params: Any) -> dict[str, Any]:
-    choices = {
+    choices: dict[str, Any] = {
         name: needed_row(ROW_CHOICES[name], value) if name in ROW_CHOICES and value else value
         for name, value in params.items()
     }

@@ -45,20 +45,20 @@ def pytest_configure(config):
     config.pluginmanager.import_plugin("tests.support.fixtures")
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """A test that is asked for by its file or name always runs."""
-    is_named = config.getoption("keyword") or any(".py" in argument for argument in config.args)
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
 
     def is_wanted(item):
-        fixtures = set(item.fixturenames)
-        is_slow = item.get_closest_marker("slow") or fixtures & SLOW_FIXTURES
-        has_database = item.get_closest_marker("django_db") or fixtures & DATABASE_FIXTURES
+        has_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
         if config.getoption("--postgres") and not has_database:
             return False  # the run on SQLite has had it
-        return config.getoption("--all") or not is_slow
+        return config.getoption("--all") or not item.get_closest_marker("slow")
 
-    if not is_named:
+    # A test that is asked for by its file or name always runs.
+    if not (config.getoption("keyword") or any(".py" in argument for argument in config.args)):
         config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
         items[:] = filter(is_wanted, items)
 

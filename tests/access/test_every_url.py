@@ -63,6 +63,7 @@ def test_the_table_has_every_url_and_no_other():
     assert {name for name, _ in every_route()} == set(AUDIENCE), "Say in the app's audience.py who may use it."
 
 
+@pytest.mark.slow
 def test_each_url_lets_in_exactly_its_audience(world):
     of_pages, of_api = visitors(world)
     faults = []
@@ -113,6 +114,7 @@ def _changes_data(sql):
     return sql.lstrip().startswith(("INSERT", "UPDATE", "DELETE")) and '"access_token" SET "used_at"' not in sql
 
 
+@pytest.mark.slow
 def test_a_reader_is_shown_no_personal_data_and_no_link_that_is_closed_to_them(world):
     secrets, open_to_readers = personal_data(), (who.READERS, who.SIGNED_IN)
     paths = [path_to(world, name, route) for name, route in every_route() if AUDIENCE[name] in open_to_readers]

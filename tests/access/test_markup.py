@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+import pytest
 from playwright.sync_api import expect
 
 from access import actions
@@ -20,12 +21,14 @@ def injected(names):
     return sorted(name for name in names if re.match(rf"\W*{MARKER}", name))
 
 
+@pytest.mark.slow
 def test_the_markup_would_be_noticed():
     text = marked("it")
     for page in (f"<p>{text}", f'<p title="{text}">', f"<p title='{text}'>", f"<script>{text}", f"<textarea>{text}"):
         assert injected(Page(page).names), page
 
 
+@pytest.mark.slow
 def test_on_every_page_that_the_server_writes(db):
     world = build_world()
     paths = [path_to(world, name, route) for name, route in every_route()]
@@ -41,6 +44,7 @@ def test_on_every_page_that_the_server_writes(db):
     assert not set(SHOWN.split()) - shown
 
 
+@pytest.mark.slow
 def test_on_the_screens_that_the_worker_page_draws(live, page):
     world = build_world()
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import schemathesis
 from django.db import transaction
 from django.test.client import ClientHandler
@@ -38,6 +39,7 @@ def rolled_back(handler):
     return application
 
 
+@pytest.mark.slow
 def test_every_reply_agrees_with_the_schema(db, subtests):
     world, headers = build_world(), {"Authorization": f"Bearer {api_client().token}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", rolled_back(ClientHandler()))
