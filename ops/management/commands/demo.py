@@ -1,12 +1,10 @@
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
-from django.urls import reverse
 
 from access.actions import add_account, reset_password
 from access.addresses import site_is_local
@@ -65,11 +63,11 @@ class Command(HatanCommand):
             for round in study.rounds_to_try()
             if (link := main_link(round.posting))
         ]
-        pages = [("All rounds", reverse("admin:index"))]
+        # Without `reverse`, which would import every view and delay the start by half a second.
+        pages = [("All rounds", f"{settings.SITE_URL}/admin/")]
         if round := study.findings_round():
-            pages.insert(0, ("Findings", reverse("findings:round", args=[round.pk])))
-        rows = [(name, urljoin(settings.SITE_URL, path)) for name, path in pages]
-        self.stdout.write("\n" + aligned([*rows, *login, *links]) + "\n\n")
+            pages.insert(0, ("Findings", f"{settings.SITE_URL}/admin/rounds/{round.pk}/findings/"))
+        self.stdout.write("\n" + aligned([*pages, *login, *links]) + "\n\n")
         self.stdout.write("\n".join([*notes, note, f"The data is in {settings.DATA_DIR}. Stop with Ctrl+C."]))
         self.stdout.flush()
         processes.serve(listener)
