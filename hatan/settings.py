@@ -230,6 +230,7 @@ UNFOLD = {
     "SITE_TITLE": "Hatan",
     "SITE_HEADER": "Hatan",
     "SITE_SYMBOL": "forum",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}access/icon.svg"}],
     "SITE_URL": None,
     "STYLES": [f"{STATIC_URL}admin/hatan.css", f"{STATIC_URL}corpus/turn.css"],
     "COLORS": {"primary": TEAL},
