@@ -5,7 +5,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
 
@@ -15,6 +16,10 @@ from annotation.models import Assignment, Judgement, Round, Target, Task
 from annotation.queries.team import dialogues_to_label
 from corpus.models import Dialogue
 from crowd.models import Participant
+
+
+def _link(view: str, pk: int, text: str) -> str:
+    return format_html('<a class="text-primary-600 whitespace-nowrap" href="{}">{}</a>', reverse(view, args=[pk]), text)
 
 
 class ReadOnly(ModelAdmin):
@@ -97,10 +102,11 @@ class JudgementAdmin(ReadOnly):
 
     @admin.display(description="round")
     def round_name(self, judgement: Judgement) -> str:
-        return judgement.round.name
+        return _link("studio:round", judgement.round_id, judgement.round.name)
 
     def dialogue(self, judgement: Judgement) -> str:
-        return judgement.target.turn.dialogue.source_id
+        dialogue = judgement.target.turn.dialogue
+        return _link("studio:dialogue", dialogue.pk, dialogue.source_id)
 
     def turn(self, judgement: Judgement) -> int:
         return judgement.target.turn.index
@@ -128,11 +134,12 @@ class AssignmentAdmin(ReadOnly):
         return Q(task__in=tasks) | Q(skip_reason__icontains=words)
 
     def round(self, assignment: Assignment) -> str:
-        return assignment.participant.posting.round.name
+        round = assignment.participant.posting.round
+        return _link("studio:round", round.pk, round.name)
 
     def dialogue(self, assignment: Assignment) -> str:
         held: Any = assignment.task or assignment.exercise
-        return held.dialogue.source_id
+        return _link("studio:dialogue", held.dialogue_id, held.dialogue.source_id)
 
     def kind(self, assignment: Assignment) -> str:
         return assignment.exercise.kind if assignment.exercise else "work"

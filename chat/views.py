@@ -25,6 +25,11 @@ def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpRespo
     system = System() if system_id is None else get_object_or_404(System, pk=system_id)
     title = system.name or "New system"
     form = SystemForm(request.POST if request.method == "POST" else None, instance=system)
+    # The id of the round that the system is to label.
+    for_round = asked if (asked := request.GET.get("round", "")).isascii() and asked.isdecimal() else ""
+    if for_round and system_id is None:
+        del form.fields["prompt"], form.fields["openings"]
+        form.fields["name"].help_text = "Your name for the model."
 
     def save(**changes: Any) -> System:
         actions.start_test(actions.save_system(system, by_admin=request.user.is_superuser, **changes))
@@ -33,13 +38,14 @@ def edit_system(request: HttpRequest, system_id: int | None = None) -> HttpRespo
     context = {
         "form": form,
         "system": system,
+        "for_round": for_round,
         "job": Job.objects.latest_for(system.job_key),
         "uses": uses_of(system),
         "ties": KeyTie.objects.all(),
     }
-    return saved(form, save) or render_page(
-        request, "chat/system.html", title, context, status=400 if form.errors else 200
-    )
+    if done := saved(form, save):
+        return redirect(f"{done['Location']}?round={for_round}") if for_round else done
+    return render_page(request, "chat/system.html", title, context, status=400 if form.errors else 200)
 
 
 @admin_page

@@ -41,7 +41,7 @@ def findings(request: HttpRequest, round_id: int) -> HttpResponse:
     def link(group: Any, column: Any, **which: str) -> str:
         return f"{turns_url}?{urlencode([*asked, ('group', group.name), ('code', column.code), *which.items()])}"
 
-    frame |= {"by": found.by}
+    frame |= {"by": found.by} | _next_steps(round)
     return render_page(request, "findings/round.html", f"{round}: Findings", frame | layout_of(found, link))
 
 
@@ -77,6 +77,15 @@ def _read(request: HttpRequest, shape: type[Input]) -> dict[str, Any]:
 
 def _asked(request: HttpRequest) -> list[tuple[str, str]]:
     return [(name, value) for name in ASKED for value in request.GET.getlist(name) if value]
+
+
+def _next_steps(round: Round) -> dict[str, Any]:
+    first = round.source or round
+    return {
+        "lacks_causes": round.version.is_breakdown and not round.derived.exists(),
+        "is_sample": round.is_random and bool(first.batch_id or first.selection.get("sample")),
+        "whole_models": round.model_annotators.filter(whole_corpus=True).values_list("name", flat=True),
+    }
 
 
 def _choices(request: HttpRequest, round: Round) -> dict[str, Any]:

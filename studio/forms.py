@@ -19,6 +19,10 @@ from taxonomy.models import BREAKDOWN, Version
 USUAL_ANNOTATORS = 5
 # For each aim: its caption, and the values that the form takes on when it is chosen.
 AIMS: dict[str, tuple[str, dict[str, Any]]] = {
+    "explore": (
+        "Find out what goes wrong: a sample that you can label alone, with a note on each breakdown",
+        {"annotators": 1, "overlap": "", "fixed_panel": False, "stop_early": "", "sample": 100, "notes": "required"},
+    ),
     "measure": (
         "Measure systems: many dialogues with one worker each, and a full panel on a fifth of them",
         {"annotators": 3, "overlap": 0.2, "fixed_panel": False, "stop_early": "", "sample": 300},
@@ -127,7 +131,7 @@ class NewRoundForm(RoundRulesForm):
         self.judges = judge_names()
         self.fields |= model_fields(Round, ["tool_calls"])
         self.fields["name"].required = False
-        self.fields["name"].widget.attrs["placeholder"] = "After the taxonomy, such as bu-1"
+        self.fields["name"].widget.attrs["placeholder"] = "Empty to name it after the taxonomy"
         for name, options in self._options().items():
             self.offer(name, options)
 

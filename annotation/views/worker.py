@@ -56,6 +56,9 @@ def enter(request: HttpRequest, code: str) -> HttpResponse:
             return unknown_link(request)
         context |= round_labels(round)
         config["looks_back"] = link.kind == Link.Kind.INVITATION
+        if config["looks_back"] and invitations_of(request.user).filter(pk=link.pk).exists():
+            config["has_account"] = True
+            context["way_back"] = reverse("studio:round", args=[round.pk])
     return worker_page(posting.kind, posting.language, context)
 
 

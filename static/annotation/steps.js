@@ -75,7 +75,7 @@ async function done(client, { outcome, code, code_withheld: isWithheld, redirect
   parts.sheet.dataset.outcome = outcome;
   parts.title.textContent = say(`${outcome}-title`);
   parts.message.textContent = say(`${outcome}-message`);
-  parts.completion.hidden = !code;
+  parts.completion.hidden = !code || Boolean(config.has_account);
   parts.code.textContent = code;
   parts.paste.hidden = Boolean(redirect);
   parts.withheld.hidden = !isWithheld;

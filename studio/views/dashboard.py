@@ -15,6 +15,8 @@ from annotation.models import Round
 from annotation.queries.rounds import RoundProgress, progress_of
 from corpus.models import Corpus
 from jobs.models import Job
+from notes.models import Origin
+from studio.views.grown import asks_why
 
 ROUNDS_PER_PAGE = 25
 _FAILURES_SHOW_FOR = timedelta(days=1)
@@ -54,6 +56,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     rounds = Round.objects.select_related("version__taxonomy", "corpus", "batch").defer("version__content")
     rounds = rounds.annotate(
         is_continued=Exists(Round.objects.filter(Q(source=OuterRef("pk")) | Q(previous=OuterRef("pk")))),
+        has_grown=Exists(Origin.objects.filter(round=OuterRef("pk"))),
         newest_number=Max("version__taxonomy__versions__number"),
         is_over=Q(state=Round.State.CLOSED),
     ).order_by("is_over", "-id")
@@ -104,9 +107,9 @@ def next_action(round: Any, progress: RoundProgress | None) -> Action:
         return Action("Reopen or delete", is_due=False)
     if round.is_continued:
         return _result(round)
-    if round.notes != Round.Notes.OPTIONAL and (round.version.is_breakdown or round.notes == Round.Notes.ONLY):
+    if asks_why(round) and not round.has_grown:
         return Action("Group the notes", "notes:board")
-    if round.version.is_breakdown:
+    if round.version.is_breakdown and round.notes != Round.Notes.ONLY:
         return Action("Label the errors", anchor="#errors")
     if round.newest_number > round.version.number:
         newest = f"{round.version.taxonomy}@{round.newest_number}"

@@ -23,8 +23,9 @@ from crowd.queries.links import main_link
 from jobs.models import Job
 from studio.actions import draft_round, is_big, start_changing_round, start_deleting_round, start_round, targets_of
 from studio.cautions import cautions_for, open_door_cautions, target_cautions
-from studio.forms import NewRoundForm, SettingsForm
+from studio.forms import USUAL_ANNOTATORS, NewRoundForm, SettingsForm
 from studio.queries import barred_rounds, next_choices, repeats_batch, settings_in_words
+from studio.views.grown import asks_why, grown_version, rounds_behind
 from taxonomy.models import BREAKDOWN, Version
 
 SKIPS_PER_PAGE = 20
@@ -58,6 +59,8 @@ def overview(request: HttpRequest, round_id: int) -> HttpResponse:
         context["can_open"] = round.origin == Round.Origin.WORKERS and not is_full(round.pk)
         context["model_count"] = round.model_annotators.count()
         context["can_delete"] = round.state != Round.State.OPEN and not has_work(round)
+        if asks_why(round) and context["progress"].filled:
+            context |= {"asks_why": True, "grown": grown_version(round)}
         if round.version.is_breakdown and round.state == Round.State.CLOSED and context["progress"].filled:
             context["form"] = NewRoundForm(for_errors=True, **starting_choices(round))
     return render_page(request, "studio/round.html", round.name, context)
@@ -158,7 +161,8 @@ def _asked_for(request: HttpRequest) -> dict[str, Any]:
     if version and not version.is_breakdown and not source:
         # Error categories are for turns that broke down.
         finished = Round.objects.filter(version__taxonomy__name=BREAKDOWN, state=Round.State.CLOSED)
-        source = (finished.filter(corpus=corpus) if corpus else finished).first()
+        finished = finished.filter(corpus=corpus) if corpus else finished
+        source = finished.filter(pk__in=rounds_behind(version)).first() or finished.first()
     return starting_choices(source, version) | {
         "corpus": corpus,
         "batch": batch,
@@ -167,11 +171,16 @@ def _asked_for(request: HttpRequest) -> dict[str, Any]:
 
 
 def starting_choices(source: Round | None, version: Version | None = None) -> dict[str, Any]:
-    return {
-        "source": source,
-        "version": version or Version.objects.named(USUAL_ERROR_TAXONOMY if source else BREAKDOWN),
-        "language": source.posting.language if source else None,
-    }
+    if source is None:
+        return {"version": version or Version.objects.named(BREAKDOWN)}
+    if version is None:
+        grown = grown_version(source)
+        version = grown if grown and not grown.is_draft else Version.objects.named(USUAL_ERROR_TAXONOMY)
+    choices = {"source": source, "version": version, "language": source.posting.language}
+    if source.origin != Round.Origin.IMPORTED:
+        # A small team can't fill more places than it had before.
+        choices["annotators"] = min(source.annotators, USUAL_ANNOTATORS)
+    return choices
 
 
 @researcher_page

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -13,7 +14,10 @@ from corpus.queries import Search, find_dialogues
 from crowd.queries.links import main_link
 from jobs.actions import enqueue
 from jobs.models import Job
+from notes.actions.drafts import draft_taxonomy
+from taxonomy.actions import publish_version
 from taxonomy.models import Version
+from tests.notes.rounds import grouped_round
 from tests.studio.helpers import finished_round, treat_as_large
 from tests.support.study import ApiWorker, make_corpus, make_round, run_jobs
 
@@ -233,3 +237,61 @@ def test_no_page_runs_a_query_per_row(researcher):
         finished_round(f"errors-{number}", taxonomy="td@1", source=first, labels=["U1", "R1"])
         split_corpus(make_round(f"other-{number}").corpus, 3)
     assert queries() == before
+
+
+def test_the_pages_lead_from_notes_to_a_round_on_their_taxonomy(researcher):
+    round = grouped_round()
+    ApiWorker(round, "another").finish("NB")
+    Round.objects.filter(pk=round.pk).update(notes=Round.Notes.REQUIRED, state=Round.State.CLOSED)
+
+    def next_action():
+        return next(row["action"].text for row in researcher.get("/admin/").context["rows"] if row["round"] == round)
+
+    assert next_action() == "Group the notes" and "Group the notes" in researcher.get(at("round", round.pk)).text
+    draft = draft_taxonomy(round, "grown")
+    overview = researcher.get(at("round", round.pk))
+    assert "Check and publish" in overview.text
+    assert overview.context["form"].initial["version"] == Version.objects.named("bu").pk
+
+    version = publish_version(draft, "From notes")
+    overview = researcher.get(at("round", round.pk))
+    assert next_action() == "Label the errors" and "Find out why" not in overview.text
+    assert overview.context["form"].initial.items() >= {"version": version.pk, "annotators": 3}.items()
+    finished_round("later")
+    assert (
+        researcher.get(at("new_round"), {"version": version.pk}).context["form"].initial["turns"] == f"round:{round.pk}"
+    )
+
+
+def test_an_account_that_labels_has_a_way_back_and_a_worker_has_none(researcher):
+    round = make_round()
+    page = researcher.post(reverse("annotation:label", args=[round.pk]), follow=True)
+    assert f'href="{at("round", round.pk)}" lang="en">Back to the round' in page.text
+    assert "Back to the round" not in Client().get(page.request["PATH_INFO"]).text
+
+
+@pytest.mark.parametrize("rows", ["judgement", "assignment"])
+def test_a_listed_row_links_to_its_round_and_dialogue(researcher, rows):
+    round = finished_round()
+    page = researcher.get(reverse(f"admin:annotation_{rows}_changelist")).text
+    assert at("round", round.pk) in page and at("dialogue", round.tasks.first().dialogue_id) in page
+
+
+def test_a_system_that_is_registered_for_a_round_leads_back_to_it(researcher):
+    round = finished_round()
+    plan = reverse("model_annotators:new", args=[round.pk])
+    register = f"{reverse('chat:new_system')}?round={round.pk}"
+    assert register in researcher.get(plan).text and "Opening lines" not in researcher.get(register).text
+    system = {"name": "mini", "url": "http://127.0.0.1:9/v1", "model": "m", "parameters": "{}", "timeout": 30}
+    assert plan in researcher.post(register, system, follow=True).text
+
+
+def test_findings_offer_what_would_tell_more(researcher):
+    round = finished_round()
+    findings = reverse("findings:round", args=[round.pk])
+    page = researcher.get(findings).text
+    assert "Find out why" in page and "Check a language model" not in page
+    Round.objects.filter(pk=round.pk).update(selection={"sample": 2})
+    make_round("errors", taxonomy="bu", source=round)
+    page = researcher.get(findings).text
+    assert "Find out why" not in page and "Check a language model" in page
