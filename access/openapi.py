@@ -7,7 +7,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
-from access.policy import ResearchersOnly
+from access.policy import ReadersMayRead
 from access.serializers import Input
 
 
@@ -34,8 +34,8 @@ class Schema(AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         errors = {"400": "Refused. `detail` says why.", "401": "No valid token."}
-        if self.method != "GET" or any(type(it) is ResearchersOnly for it in self.view.get_permissions()):
-            errors["403"] = "The token is read-only, or a reader's."
+        if self.method != "GET" or not all(isinstance(it, ReadersMayRead) for it in self.view.get_permissions()):
+            errors["403"] = "The token is read-only, or its owner's role may not do this."
         errors["404"] = "Something that the request names doesn't exist."
         if self.method in ("POST", "PUT", "PATCH"):
             errors["415"] = "The body has another content type."

@@ -1,5 +1,6 @@
 """Chooses the database before Django starts: SQLite, or with `--postgres` a server of the run's own."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -61,6 +62,10 @@ def pytest_collection_modifyitems(config, items):
     if not (config.getoption("keyword") or any(".py" in argument for argument in config.args)):
         config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
         items[:] = filter(is_wanted, items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection would walk all that the tests import, and statsmodels asks for many
 
 
 def pytest_runtest_setup(item):

@@ -41,7 +41,7 @@ def rolled_back(handler):
 
 @pytest.mark.slow
 def test_every_reply_agrees_with_the_schema(db, subtests):
-    world, headers = build_world(), {"Authorization": f"Bearer {api_client().token}"}
+    world, headers = build_world(), {"Authorization": f"Bearer {api_client('admin').token}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", rolled_back(ClientHandler()))
     routes = {"/" + re.sub(r"<\w+:(\w+)>", r"{\1}", route): (name, route) for name, route in every_route()}
     load_all_checks()
