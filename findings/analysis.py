@@ -65,7 +65,8 @@ def _extent(study: Study) -> tuple[int, int, int]:
     materials = study.materials
     dialogues = np.unique(np.concatenate([it.dialogue_ids[it.judged] for it in materials]))
     return (
-        sum(len(it.by_votes.own.turn) for it in materials),
+        sum(len(it.by_votes.own.turn) for it in materials)
+        + sum(len(it.by_votes.answers.turn) for it in materials if isinstance(it.by_votes, TwoStages)),
         sum(int(it.judged.sum()) for it in materials),
         len(dialogues),
     )

@@ -130,7 +130,7 @@ class _Grids(NamedTuple):
                 self.cell(group, column, group.people_rates[column.code]),
                 Cell(percent(group.model_rates[column.code]), link=link),
                 self.cell(group, column, group.all_rates[column.code]),
-                Cell(f"×{gain:.2f}", f"{round((gain - 1) * group.judgements):,} more labels"),
+                Cell(f"×{gain:.2f}"),
             ]
 
         rows = []

@@ -129,8 +129,8 @@ def _on_the_model(findings: Findings) -> Iterator[Sentence]:
         column = findings.headline or max(findings.shown(), key=lambda it: people[it.code].rate)
         gain, model = group.gains[column.code], findings.question.model
         about, rate = f"{_for(findings, group)}the model {model}", _rate_of(column)
-        if more := round((gain - 1) * group.judgements):
-            yield Sentence(_capital(f"{about} sharpens {rate} as much as {more:,} more human labels would."))
+        if more := round(100 * (gain - 1)):
+            yield Sentence(_capital(f"{about} sharpens {rate} as much as {more:,}% more human labels would."))
         else:
             yield Sentence(_capital(f"{about} adds nothing to what people's labels say of {rate}."))
 

@@ -33,6 +33,8 @@ class Spread:
     workers: float
     rest: float
     is_crowd: bool
+    vote: float  # the variance of one vote
+    length: float  # votes on a sheet
 
     def need(self, margin: float, panel: int, pilot: Estimate | None = None, column: int = 0) -> Need:
         """With a `pilot`, what is needed on top of it."""
@@ -45,11 +47,16 @@ class Spread:
         parts = np.array([(self.dialogues + (self.workers + self.rest) / panel) / more, self.workers / workers(more)])
         parts[1] = np.maximum(parts[1] - self.workers / (more * panel), 0)
         counts = np.array([more, workers(more)])
+        # No interval is narrower than that of as many independent votes.
+        least = self.vote / (self.length * panel * more)
         if pilot:
             old = pilot.dialogue_count / (pilot.dialogue_count + more)
             parts = old**2 * pilot.parts[:, [column]] + (1 - old) ** 2 * parts
+            votes = np.broadcast_to(pilot.vote_count, pilot.value.shape)[column]
+            least = old**2 * self.vote / votes + (1 - old) ** 2 * least
             counts = 1 / (old**2 / (pilot.freedom[:, [column]] + 1) + (1 - old) ** 2 / counts)
-        enough = critical_value(parts, np.maximum(counts - 1, 1)) ** 2 * parts.sum(axis=0) <= margin**2
+        variance = np.maximum(parts.sum(axis=0), least)
+        enough = critical_value(parts, np.maximum(counts - 1, 1)) ** 2 * variance <= margin**2
         dialogues = more[enough.argmax() if enough.any() else -1]
         if not self.is_crowd:
             return Need(int(dialogues), None, None)
@@ -93,7 +100,8 @@ def spread_of(answers: Answers, turns: np.ndarray, column: int, rates: Estimate)
     workers = min(workers or 0.0, total)
     # Without a second sheet on any dialogue, nothing shows that a larger panel would help.
     dialogues = total - workers if dialogues is None else min(dialogues, total - workers)
-    return Spread(dialogues, workers, total - workers - dialogues, answers.is_crowd)
+    vote = rates.value[column] * (1 - rates.value[column])
+    return Spread(dialogues, workers, total - workers - dialogues, answers.is_crowd, vote, mean_length)
 
 
 def _shared(unit: np.ndarray, off: np.ndarray, of_mean: float) -> float | None:

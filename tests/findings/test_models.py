@@ -40,7 +40,7 @@ def test_a_good_model_narrows_the_interval_and_its_bias_is_taken_out():
     assert group["model_rates"]["B"] > 0.35
     assert group["rates"]["B"]["interval"][0] < 0.3 < group["rates"]["B"]["interval"][1]
     assert width(group["rates"]["B"]) < 0.85 * width(group["people_rates"]["B"])
-    assert f"as much as {(group['gains']['PB+B'] - 1) * 120:.0f} more human labels" in findings["sentences"][-1]
+    assert f"as much as {(group['gains']['PB+B'] - 1) * 100:.0f}% more human labels" in findings["sentences"][-1]
     assert "People, judge, and both" in hatan("findings", round.name, "--model", "judge")
 
 

@@ -249,3 +249,9 @@ def test_a_round_without_votes_has_no_groups(by):
     round = make_round()
     assert found(round, "--by", by)["groups"] == []
     assert "No turn has been judged yet" in hatan("findings", round.name, "--by", by)
+
+
+def test_an_error_rounds_findings_rest_on_the_judgements_of_both_rounds():
+    source = breakdowns()
+    round = error_round(source, {"x": ["U1", "U1", "R1"], "y": ["U1", "R1", "R1"]})
+    assert f"{source.judgements.count() + 6} judgements, for 8 judged turns" in hatan("findings", round.name)

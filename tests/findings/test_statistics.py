@@ -101,6 +101,17 @@ def test_a_plan_is_the_same_where_workers_covered_only_parts_of_dialogues():
     assert needs[1] == pytest.approx(needs[0], rel=0.1)
 
 
+def test_a_plan_promises_no_narrower_interval_than_independent_votes_give():
+    answers, system, _ = Design(30, 1, 1, inequality=0).draw(np.random.default_rng(0), [0.4])
+    # Every dialogue has nearly the same rate, as may happen in a small pilot.
+    even = replace(answers, answer=answers.turn % 2, is_crowd=False)
+    pilot = even.rates(system == 0)
+    half = np.diff(pilot.interval[:, 1])[0] / 4
+    spread = spread_of(even, system == 0, 1, pilot)
+    assert spread.need(half, 1).dialogues == pytest.approx(4 * 30, rel=0.1)
+    assert spread.need(half, 1, pilot, 1).dialogues == pytest.approx(3 * 30, rel=0.1)
+
+
 def groups_of(values):
     found = slices.by_value([it if isinstance(it, list) else [it] for it in values], np.ones(len(values)), ranges=True)
     return {name: np.flatnonzero(members).tolist() for name, members in found.items()}
