@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import starmap
 from typing import Any, TypeVar
 
+from django.core.signals import request_started
 from django.db import connection, transaction
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+
+from core.prepared import Statements
 
 Row = TypeVar("Row")
 Params = Sequence[Any] | dict[str, Any]
@@ -19,33 +22,50 @@ def on_postgres() -> bool:
 
 
 @receiver(connection_created)
-def _switch_off_jit(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """On large tables Postgres overrates a query of a millisecond, and then spends 200 more compiling it."""
+def _set_up(connection: Any, **_: Any) -> None:
     if connection.vendor == "postgresql":
+        connection.statements = Statements(connection)
+        # On large tables Postgres overrates a query of a millisecond, and then spends 200 more compiling it.
         with connection.cursor() as cursor:
             cursor.execute("SET jit = off")
 
 
-def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
+@receiver(request_started)
+def _skip_health_check(**_: Any) -> None:
+    """The check is a round trip, which a connection that the worker loop used a moment ago doesn't need."""
+    if (statements := getattr(connection, "statements", None)) and statements.were_just_used():
+        connection.health_check_done = True
+
+
+def fetch(sql: str, params: Params = (), *, prepared: bool = False) -> list[tuple[Any, ...]]:
+    """`prepared` is for a statement with parameters that runs for every dialogue."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        _run(cursor, sql, params, prepared)
         return cursor.fetchall()
 
 
-def fetch_as(shape: Callable[..., Row], sql: str, params: Params = ()) -> list[Row]:
+def fetch_as(shape: Callable[..., Row], sql: str, params: Params = (), *, prepared: bool = False) -> list[Row]:
     """Each row as `shape(column=value, …)`, such as a NamedTuple, so that nothing depends on the columns' order."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        _run(cursor, sql, params, prepared)
         rows = cursor.fetchall()
-        names = [column[0] for column in cursor.description]
+        names = tuple(column[0] for column in cursor.description)
+    if names == getattr(shape, "_fields", None):
+        return list(starmap(shape, rows))
     return [shape(**dict(zip(names, row, strict=True))) for row in rows]
 
 
-def execute(sql: str, params: Params = ()) -> int:
+def execute(sql: str, params: Params = (), *, prepared: bool = False) -> int:
     """Returns the number of rows changed."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        _run(cursor, sql, params, prepared)
         return cursor.rowcount
+
+
+def _run(cursor: Any, sql: str, params: Params, prepared: bool) -> None:
+    if prepared and cursor.db.vendor == "postgresql":
+        sql = cursor.db.statements.call_of(sql)
+    cursor.execute(sql, params)
 
 
 def sql_time(moment: datetime) -> Any:

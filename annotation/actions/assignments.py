@@ -1,7 +1,7 @@
 """The worker loop: what a worker does next, and taking their answers or their skip."""
 
 import hmac
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -55,14 +55,15 @@ def lease_next(ticket_digest: str) -> Reply:
     return reply
 
 
-def lease_another(caller: Caller, done: int, after_task: int, *, skip_locked: bool) -> Reply | None:
-    """A check or a task, for a worker who is past the training and holds no lease."""
+def lease_another(caller: Caller, done: int, after_task: int, *, skip_locked: bool) -> Callable[[], Reply] | None:
+    """A check or a task, for a worker who is past the training and holds no lease. The result builds the reply."""
     if caller.dialogues_per_worker and done >= caller.dialogues_per_worker:
         return None
     if (check := due_check(caller, done)) and places.work_is_left(caller):
-        return _exercise_reply(caller, check, done)
+        reply = _exercise_reply(caller, check, done)
+        return lambda: reply
     if lease := places.lease_place(caller, done, after_task, skip_locked=skip_locked):
-        return payload.work_reply(caller, payload.task_assignment(*lease), done)
+        return lambda: payload.work_reply(caller, payload.task_assignment(*lease), done)
     return None
 
 
@@ -108,7 +109,7 @@ def _work(caller: Caller, history: History, skip_locked: bool) -> Reply | None:
         if _has_failed(caller):
             return None
     if seat is Offer.YES and (reply := lease_another(caller, done, history.last_task, skip_locked=skip_locked)):
-        return reply
+        return reply()
     return WAIT if places.work_is_left(caller) else None
 
 
@@ -138,7 +139,7 @@ def _exercise_reply(caller: Caller, exercise: Exercise, done: int) -> Reply:
 
 def submit_answers(ticket_digest: str, assignment_id: int, answers: list[Answer], *, go_on: bool) -> Reply:
     """Returns only once the answers are committed. With `go_on`, the reply is also what `lease_next` gives."""
-    following = None
+    following = leased = None
     with transaction.atomic():
         caller = lock_caller(ticket_digest)
         held = find_held(caller, assignment_id)
@@ -157,7 +158,9 @@ def submit_answers(ticket_digest: str, assignment_id: int, answers: list[Answer]
             _credit(caller, is_paid=True)
             if go_on and status == State.COUNTED and held.state == State.LEASED and caller.may_work:
                 # In the same transaction, to commit once per dialogue. It holds a task, so it must wait for none.
-                following = lease_another(caller, held.done_before + 1, held.task_id, skip_locked=True)
+                leased = lease_another(caller, held.done_before + 1, held.task_id, skip_locked=True)
+    if leased:
+        following = leased()  # after the commit, so that nobody waits for a lock while the dialogue is read
     if following is None:
         close_if_full(caller.round_id)
         following = lease_next(ticket_digest) if go_on else {}

@@ -62,6 +62,7 @@ def find_held(caller: Caller, assignment_id: int) -> Held:
                FROM annotation_assignment a LEFT JOIN annotation_target g ON g.task_id = a.task_id
                WHERE a.id = %s AND a.participant_id = %s""",
             [sql_time(timezone.now()), assignment_id, caller.participant_id],
+            prepared=True,
         )
     if not rows:
         raise NotFound("You have no such assignment.")
@@ -89,6 +90,7 @@ def store_work(caller: Caller, held: Held, status: str, answers: Iterable[Any]) 
     execute(
         "UPDATE annotation_assignment SET state = %s, finished_at = %s WHERE id = %s",
         [status, sql_time(timezone.now()), held.id],
+        prepared=True,
     )
 
 

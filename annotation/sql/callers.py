@@ -76,6 +76,7 @@ def lock_caller(ticket_digest: str) -> Caller:
             JOIN taxonomy_version v ON v.id = r.version_id
             WHERE k.digest = %s AND NOT p.is_erased {locks.row_lock("p")}""",
         [ticket_digest],
+        prepared=True,
     )
     if not rows:
         raise UnknownTicket

@@ -36,5 +36,6 @@ def read_dialogue(dialogue_id: int, task_id: int | None, round_id: int | None) -
            UNION ALL SELECT NULL, NULL, d.context, NULL, NULL, NULL, NULL, NULL, c.is_markdown, c.has_prompts
            FROM corpus_dialogue d JOIN corpus_corpus c ON c.id = d.corpus_id WHERE d.id = %(dialogue)s""",
         {"task": task_id, "round": round_id, "dialogue": dialogue_id},
+        prepared=True,
     )
     return next(row for row in rows if not row.speaker), sorted(row for row in rows if row.speaker)

@@ -60,6 +60,7 @@ def lease_place(caller: Caller, done_before: int, after_task: int, *, skip_locke
                 WHERE {_WANTS_THIS_WORKER} AND t.counted + {_HELD_BY_OTHERS} < t.wanted {_is_new_to(caller)}
                 {_FIRST} {lock}""",
             params | {"after": start},
+            prepared=True,
         ):
             start, dialogue_id = found[0]
             if not skip_locked:
@@ -81,6 +82,7 @@ def _take(caller: Caller, params: dict[str, Any]) -> int | None:
                 leased_at = excluded.leased_at, expires_at = excluded.expires_at
             RETURNING id""",
         params,
+        prepared=True,
     )
     return taken[0][0] if taken else None
 
@@ -111,6 +113,7 @@ def claim_place(caller: Caller, task_id: int, *, holds_lease: bool) -> bool:
         f"""UPDATE annotation_task AS t SET counted = counted + 1
             WHERE t.id = %(task)s AND {has_room} AND {_ROUND_IS_OPEN}""",
         _params(caller) | {"task": task_id},
+        prepared=True,
     )
     return bool(claimed)
 
@@ -157,9 +160,8 @@ def _lock_task(task_id: int | None) -> None:
 
 
 def _params(caller: Caller) -> dict[str, Any]:
-    return {"participant": caller.participant_id, "worker": caller.worker_id, "round": caller.round_id} | lease_times(
-        caller
-    )
+    ids = {"participant": caller.participant_id, "worker": caller.worker_id, "round": caller.round_id}
+    return ids | lease_times(caller)
 
 
 def update_wanted(task_id: int, panel: int, confidence: float, prior: Prior) -> None:
