@@ -1,5 +1,6 @@
 """The `hatan` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -14,6 +15,8 @@ SECTIONS = {
     "Models and detectors": ["model", "detect", "score", "runs"],
     "Operating": ["worker", "beat", "health", "backup", "restore"],
 }
+# With Python's 700, an import, an export or a new site's migrations spend up to a third of their time collecting.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -25,7 +28,9 @@ def main() -> None:
 
     django.setup()
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
+    atexit.register(gc.freeze)  # nor is any worth looking for at the end
     match sys.argv[1:]:
         case [] | ["help" | "--help" | "-h"]:
             print(overview())
