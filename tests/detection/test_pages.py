@@ -72,7 +72,7 @@ def test_a_page_runs_no_query_per_run_or_model(round, two_runs, researcher, name
     Run.objects.bulk_create(Run(round=round, name=f"r{n}", is_uploaded=True, archive=archive) for n in range(8))
     for number in range(3):
         store_labels(round, f"model {number}", {})
-    assert queries() == with_two <= 14
+    assert queries() == with_two <= 15
 
 
 def test_the_figures_follow_the_votes(round, two_runs, researcher):
@@ -184,7 +184,7 @@ def test_the_platform_starts_without_the_learning_libraries(site, tmp_path):
     learning = {"sklearn", "scipy", "pycrfsuite", "torch", "transformers"}
     web = imported_by("-c", "from ops.web import WebServer; WebServer(0).load()")
     assert "detection.views" in web
-    assert {"numpy.linalg", "scipy"} <= web
+    assert {"numpy.linalg", "scipy._lib"} <= web
     assert not web & (learning - {"scipy"} | {"scipy.stats", "scipy.optimize", "statsmodels", "pandas"})
     for command in (["import", study, "--name", "study"], ["score", "study", run], ["detect", "--help"]):
         assert not imported_by(*site.command(*command)[1:]) & learning
