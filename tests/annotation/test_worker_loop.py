@@ -256,16 +256,20 @@ def test_a_fixed_panel_takes_only_its_first_workers():
     assert (statuses(idle), state_of(round)) == ({"surplus"}, "closed")
 
 
-def test_the_search_for_a_place_does_not_read_full_dialogues():
+def test_the_search_for_a_place_does_not_read_full_dialogues(monkeypatch):
+    monkeypatch.setattr("core.prepared.USES_OF_PLANS", 10**9)
     round = make_round(dialogues=3000, annotators=1)
     round.tasks.filter(id__in=round.tasks.order_by("id")[:300].values("id")).update(counted=1)
     if on_postgres():
         execute("ANALYZE annotation_task")
+        execute("SET LOCAL plan_cache_mode = force_generic_plan")  # as after a statement's first few uses
         assert fetch("SHOW jit") == [("off",)]
     worker = ApiWorker(round)
     with CaptureQueriesContext(connection) as captured:
         worker.submit(worker.take())
-    searches = [query["sql"] for query in captured if "t.counted < t.wanted" in query["sql"]]
+    prepared = dict(fetch("SELECT 'EXECUTE ' || name, statement FROM pg_prepared_statements")) if on_postgres() else {}
+    sent = [query["sql"] for query in captured]
+    searches = [sql for sql in sent if "t.counted < t.wanted" in prepared.get(sql.partition("(")[0], sql)]
     assert len(searches) == 2  # for a place, and for whether the round is full
     for search in searches:
         plan = str(fetch(f"{connection.ops.explain_prefix} {search}"))
