@@ -82,7 +82,8 @@ class OptionsForm(forms.Form):
 
     @property
     def has_rare_values(self) -> bool:
-        return any(field.value() for field in self.rare_fields)
+        """The preview's table of fields shows the map, so that alone unfolds nothing."""
+        return any(field.errors or (field.value() and field.name != "map") for field in self.rare_fields)
 
 
 class UploadForm(OptionsForm):

@@ -37,6 +37,7 @@ def make(request: HttpRequest, round_id: int) -> HttpResponse:
     ticked = set(map(str, form["groups"].value() or []))
     groups = [(it, str(id) in ticked) for id, it in grouping.summaries.items() if it.notes]
     context = {"form": form, "groups": groups, "waiting": len(grouping.waiting)}
+    context["unnamed"] = sum(not summary.group.name for summary, _ in groups)
     return render_tab(request, round, "taxonomy", context, status=400 if form.is_bound else 200)
 
 

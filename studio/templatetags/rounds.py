@@ -32,7 +32,7 @@ def round_tabs(context: Any, round: Round) -> dict[str, Any]:
     possible = [
         ("overview", "studio:round", round.pk, True, True),
         ("findings", "findings:round", round.pk, has_labels, not is_draft),
-        ("report", "agreement:report", round.pk, has_labels, not is_draft),
+        ("report", "agreement:report", round.pk, has_labels, not is_draft and round.annotators != 1),
         ("notes", "notes:round", round.pk, True, has_notes and not is_draft),
         ("models", "model_annotators:round", round.pk, has_labels, has["models"]),
         ("workers", "crowd:people", round.posting_id, may_act, not is_draft),

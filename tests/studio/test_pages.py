@@ -295,3 +295,24 @@ def test_findings_offer_what_would_tell_more(researcher):
     make_round("errors", taxonomy="bu", source=round)
     page = researcher.get(findings).text
     assert "Find out why" not in page and "Check a language model" in page
+
+
+def test_a_round_for_one_person_leads_to_findings_and_not_to_agreement(researcher):
+    round = make_round(annotators=1, notes="required")
+    assert "This round asks for them" in researcher.get(reverse("notes:round", args=[round.pk])).text
+    alone = finished_round("alone", labels=["B"])
+    run_jobs()
+    report = researcher.get(reverse("agreement:report", args=[alone.pk])).text
+    assert "no agreement to measure" in report and ">undefined<" not in report
+    assert 'class="aside">Report' in report
+
+
+def test_a_finished_error_round_leads_to_its_findings_and_to_a_revision(researcher):
+    round = finished_round("errors", taxonomy="bu@1", source=finished_round(), labels=["3", "4"])
+    run_jobs()
+    assert "See the findings" in researcher.get(at("round", round.pk)).text
+    assert "Revise the taxonomy" in researcher.get(reverse("agreement:report", args=[round.pk])).text
+
+
+def test_unnamed_groups_are_pointed_out_before_they_become_categories(researcher):
+    assert "groups have no name" in researcher.get(reverse("notes:taxonomy", args=[grouped_round().pk])).text
