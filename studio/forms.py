@@ -25,15 +25,15 @@ AIMS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "measure": (
         "Measure systems: many dialogues with one worker each, and a full panel on a fifth of them",
-        {"annotators": 3, "overlap": 0.2, "fixed_panel": False, "stop_early": "", "sample": 300},
+        {"annotators": 3, "overlap": 0.2, "fixed_panel": False, "stop_early": "", "sample": 300, "notes": "optional"},
     ),
     "test": (
         "Test a taxonomy: a small sample, all of it labelled by a full panel",
-        {"annotators": USUAL_ANNOTATORS, "overlap": "", "stop_early": "", "sample": 50},
+        {"annotators": USUAL_ANNOTATORS, "overlap": "", "stop_early": "", "sample": 50, "notes": "optional"},
     ),
     "build": (
         "Build a corpus: every dialogue, with a full panel",
-        {"annotators": USUAL_ANNOTATORS, "overlap": "", "sample": ""},
+        {"annotators": USUAL_ANNOTATORS, "overlap": "", "sample": "", "notes": "optional"},
     ),
 }
 

@@ -128,7 +128,20 @@ def delete(request: HttpRequest, round_id: int) -> HttpResponse:
 @researcher_page
 def new(request: HttpRequest) -> HttpResponse:
     """?corpus=, ?batch=, ?source= and ?version= are ids to start from, and ?where= is a condition."""
-    return _form_page(request, "New round", _asked_for(request))
+    start = _asked_for(request)
+    if request.method == "GET" and list(request.GET) == ["version"] and (last := _round_to_follow(start["version"])):
+        return redirect("studio:next_round", last.pk)
+    return _form_page(request, "New round", start)
+
+
+def _round_to_follow(version: Version) -> Round | None:
+    """A revised taxonomy is tried as its last round was, on the same corpus."""
+    if version.is_breakdown or version != Version.objects.named(version.taxonomy.name):
+        return None
+    last = (
+        Round.objects.filter(version__taxonomy=version.taxonomy_id, origin=Round.Origin.WORKERS).order_by("pk").last()
+    )
+    return last if last and last.version_id != version.pk and last.state == Round.State.CLOSED else None
 
 
 @researcher_page

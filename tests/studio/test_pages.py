@@ -316,3 +316,11 @@ def test_a_finished_error_round_leads_to_its_findings_and_to_a_revision(research
 
 def test_unnamed_groups_are_pointed_out_before_they_become_categories(researcher):
     assert "groups have no name" in researcher.get(reverse("notes:taxonomy", args=[grouped_round().pk])).text
+
+
+def test_a_round_on_a_revised_taxonomy_follows_its_last_round(researcher):
+    last = finished_round("errors", taxonomy="bu@1", source=finished_round(), labels=["3"])
+    finished_round("elsewhere")
+    old, new = (Version.objects.named(name).pk for name in ("bu@1", "bu"))
+    assert researcher.get(at("new_round"), {"version": new}).url == at("next_round", last.pk)
+    assert researcher.get(at("new_round"), {"version": old}).status_code == 200
