@@ -125,7 +125,7 @@ def _parse_all(contents: Iterable[tuple[str, bytes]]) -> RunFiles:
         if first is not file and first.content != content:
             raise Refusal(
                 f"{first.path} and {path} both predict the dialogue {quoted(file.dialogue_id)}. "
-                "Give one run at a time, or choose its files with a pattern (--only)."
+                "Give one run at a time, or choose its files with a pattern."
             )
     return run
 

@@ -119,7 +119,7 @@ class Reference:
         if seen := [pk for pk, training in claims.items() if self.scripts[pk].fingerprint in training.seen]:
             raise Refusal(
                 f"The run was trained on {self._some([self._source_ids[pk] for pk in seen])}. Its score on them would "
-                "say nothing about new dialogues. Score it on others, or cross-validate (--cross-validate)."
+                "say nothing about new dialogues. Score it on others, or cross-validate."
             )
         labels, probabilities = zip(*(files[pk].prediction(index) for pk, index in self._places), strict=True)
         return Predictions(np.array(labels), np.array(probabilities))
