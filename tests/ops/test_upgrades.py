@@ -32,6 +32,8 @@ def test_what_a_release_stored_still_opens_whole(request, target, release, datab
         for then, now in zip(named_rows(backup, table), named_rows(target.folder / "now.zip", table), strict=True):
             if "is_tool" in then:
                 assert then.pop("is_tool") == (now["kind"] != "message")
+            if then.get("submission_id") == "":  # it now names a row
+                then["submission_id"] = None
             assert then.items() <= now.items()
 
     assert target.json("report", "bu-3")["fleiss_kappa"] == pytest.approx(0.5117068173919406)
