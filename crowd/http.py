@@ -10,12 +10,14 @@ import msgspec
 from django.core.cache.backends.locmem import LocMemCache
 from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import resolve
 from django.views.decorators.csrf import csrf_exempt
 
 from access.addresses import client_address
 from access.models import digest_of
 from core.errors import NotFound, Refusal
+from core.middleware import Handler
 
 logger = logging.getLogger(__name__)
 Body = TypeVar("Body")
@@ -49,6 +51,18 @@ class TooMany(Exception):
 
 class Unavailable(Exception):
     """A service that the request needs is down. The worker is told to try again."""
+
+
+def straight_to_worker_views(get_response: Handler) -> Handler:
+    """Middleware that passes by the rest, which is for cookies and pages and would take a tenth of the loop's time."""
+
+    def respond(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith("/api/v1/work/"):
+            return get_response(request)
+        match = resolve(request.path_info)
+        return match.func(request, **match.kwargs)
+
+    return respond
 
 
 def worker_endpoint(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
