@@ -17,6 +17,7 @@ SUBMIT = "**/assignments/*/"
 
 def begin(worker, name="ann", **options):
     round = make_round(**{"dialogues": 1} | options)
+    worker.page.route(SUBMIT, lambda route: route.fallback())  # a page that is already open can miss its first route
     worker.open(link_to(round), name).wait_for("label")
     worker.page.on("dialog", lambda dialog: dialog.accept())
     return round

@@ -111,9 +111,9 @@ def test_typing_survives_an_ime_a_reload_and_a_dropped_connection(endpoint, work
     message.fill("<b>こんにちは")
     expect(worker.part("remark")).to_be_empty()
     message.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    page.route("**/messages/", lambda route: route.abort())  # a page that is already open can miss its first route
     page.reload()
     expect(message).to_have_value("<b>こんにちは")
-    page.route("**/messages/", lambda route: route.abort())
     worker.press("Enter")
     expect(worker.part("saving")).to_have_attribute("data-state", "unsent")
     page.reload()

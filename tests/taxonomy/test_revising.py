@@ -112,6 +112,7 @@ def test_a_taxonomy_is_revised_between_two_rounds(live, admin, new_page):
     assert (second.version, second.batch.name, second.uses_flow) == (named("bu@3"), "B", True)
     admin.goto(f"{live}/admin/rounds/{second.pk}/")
     link = admin.input_value("#worker-link")
+    admin.goto("about:blank")  # the overview reloads itself as the round closes, which would cut short the next visit
     for worker in ("three", "four"):
         WorkerPage(new_page()).open(link, worker).finish(lambda text: "y" if text.startswith("Line 2") else "nny")
     run_jobs()
