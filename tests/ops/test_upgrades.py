@@ -20,7 +20,7 @@ def named_rows(backup, table):
 
 
 @pytest.mark.parametrize("database", ["embedded", "postgres"])
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_what_a_release_stored_still_opens_whole(request, target, release, database):
     """Each file is that release's backup of its sample study."""
     if database == "postgres":
