@@ -48,8 +48,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    first_cases = {}
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames):
+        is_further_case = first_cases.setdefault(item.nodeid.partition("[")[0], item) is not item
+        if SLOW_FIXTURES & set(item.fixturenames) or (is_further_case and config.getoption("--postgres")):
             item.add_marker("slow")
 
     def is_wanted(item):
