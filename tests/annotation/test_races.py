@@ -19,7 +19,7 @@ from annotation.sql import places
 from core.db import on_postgres
 from tests.support.study import ApiWorker, make_round
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 
 
 def together(*tasks):

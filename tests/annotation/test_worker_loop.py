@@ -256,6 +256,7 @@ def test_a_fixed_panel_takes_only_its_first_workers():
     assert (statuses(idle), state_of(round)) == ({"surplus"}, "closed")
 
 
+@pytest.mark.slow
 def test_the_search_for_a_place_does_not_read_full_dialogues(monkeypatch):
     monkeypatch.setattr("core.prepared.USES_OF_PLANS", 10**9)
     round = make_round(dialogues=3000, annotators=1)

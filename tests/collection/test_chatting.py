@@ -204,6 +204,7 @@ def test_erasing_blanks_the_chats_that_are_kept_apart(endpoint):
     assert [len(chat.turns) for chat in Chat.objects.order_by("id")] == [5, 0]
 
 
+@pytest.mark.slow
 def test_racing_workers_never_overfill_a_system(transactional_db, endpoint):
     collection = make_collection(endpoint, systems=("alpha", "beta"), exchanges=1)
     workers = [Chatter(collection, f"w{n}") for n in range(12)]

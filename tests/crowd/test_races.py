@@ -20,7 +20,7 @@ from tests.crowd.test_exercises import KEY, assert_counts_are_true
 from tests.crowd.visitors import DEVICE, Visitor, knock
 from tests.support.study import make_round
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 
 
 def unless_refused(change, *args):

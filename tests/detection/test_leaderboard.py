@@ -109,6 +109,7 @@ def test_the_leaderboard_follows_a_models_coming_and_going(round, two_runs):
     assert "judge" not in board()
 
 
+@pytest.mark.slow
 def test_bare_tool_calls_are_learnt_and_predicted_where_a_round_asks_about_them(round):
     agent, corpus = make_round("agent", dialogues=6, annotators=1), make_corpus("logs")
     ApiWorker(agent).finish(lambda turn: "B" if turn["index"] == 2 else "NB")

@@ -128,6 +128,7 @@ def test_a_bad_threshold_is_refused(round, two_runs, researcher, query):
     assert researcher.get(f"{url('leaderboard', round)}?{query}").status_code == 400
 
 
+@pytest.mark.slow
 def test_annotator_models_are_trained_on_request(round, researcher):
     address = url("annotator_models", round) + "?threshold=0.4"
     assert "Train the models" in settled(researcher, address).text
@@ -137,6 +138,7 @@ def test_annotator_models_are_trained_on_request(round, researcher):
     assert "Train the models" not in html
 
 
+@pytest.mark.slow
 def test_the_whole_story_over_rest(round, documents, tmp_path):
     api, base = api_client(), "/api/v1/rounds/study/"
 

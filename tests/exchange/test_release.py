@@ -26,6 +26,7 @@ judgements = datasets.load_dataset(sys.argv[1], "judgements", split="train")
 print(json.dumps([list(turns["dialogue"]), list(turns["breakdown_majority"]), list(judgements["label"])]))"""
 
 
+@pytest.mark.slow
 def test_a_release_is_whole_and_datasets_loads_it(desk, tmp_path):
     second = make_round("why", taxonomy="bu", source=desk.load("x.csv", TABLE).round, uses_flow=False)
     ApiWorker(second, "real-id-1").finish("5")

@@ -41,6 +41,7 @@ def test_wilsons_interval_is_that_of_statsmodels(size, share):
 
 @quickly
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12))
+@pytest.mark.slow
 def test_holms_method_is_that_of_statsmodels(p):
     assert holm(np.array([p]))[0] == pytest.approx(multipletests(p, method="holm")[1])
 

@@ -30,6 +30,7 @@ def production(tmp_path, postgres, redis):
     site.stop()
 
 
+@pytest.mark.slow
 def test_the_compose_file_is_valid_and_has_no_default_secret(tmp_path):
     shutil.copy(ROOT / "docker-compose.yml", tmp_path)
 
