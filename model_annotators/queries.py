@@ -60,11 +60,6 @@ class RoundTurns:
         return (self.unseen if annotator.is_tuned else set(self.source_ids)) - self.examples
 
 
-def checked_turn_ids(annotator: ModelAnnotator) -> set[int]:
-    """The round's turns on which the model may be scored."""
-    return RoundTurns(annotator.round).fair_to(annotator)
-
-
 def checker_of(round: Round, epsilon: float) -> "Checker":
     from model_annotators.checks import Checker
 
